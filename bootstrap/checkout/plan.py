@@ -1,0 +1,171 @@
+"""The steps from a bare clone to a working `mocap`, in order."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from checkout import machine
+from checkout.machine import Ros
+from checkout.steps import Steps, fingerprint
+from checkout.wheels import repair_cmake_exports
+
+ROOT = Path(__file__).resolve().parents[2]
+SOURCE = ROOT / "src"
+VENV = ROOT / ".venv"
+PYTHON = VENV / "bin" / "python"
+BUILD = ROOT / ".build"
+INSTALL = BUILD / "install"
+WEB = SOURCE / "mocap_relay" / "web"
+BUNDLE = SOURCE / "mocap_relay" / "mocap_relay" / "static" / "index.html"
+
+
+def prepare() -> tuple[Path, dict[str, str]]:
+    """Does whatever is out of date. Returns the interpreter and the environment to run it in."""
+    ros = machine.choose_ros()
+    environment = _base_environment(ros)
+    steps = Steps(BUILD)
+    with steps.exclusive():
+        packages = _install_python_packages(steps, ros)
+        _bundle_web_page(steps, environment)
+        if ros is not Ros.NONE:
+            _build_workspace(steps, environment, packages)
+            environment = _sourced(INSTALL / "local_setup.sh", environment)
+        # Python code runs from the source tree, so an edit needs no build, with or without ROS.
+        _prepend(environment, "PYTHONPATH", *(p.parent for p in SOURCE.glob("*/setup.py")))
+        _compile_kernels(steps, environment, packages)
+    return PYTHON, environment
+
+
+def _base_environment(ros: Ros) -> dict[str, str]:
+    environment = {**os.environ, "MOCAP_CHECKOUT": str(ROOT)}
+    _prepend(environment, "PATH", VENV / "bin")
+    if ros is Ros.WHEELS:
+        _prepend(environment, "AMENT_PREFIX_PATH", VENV)
+        _prepend(environment, "CMAKE_PREFIX_PATH", VENV)
+    return environment
+
+
+def _prepend(environment: dict[str, str], name: str, *folders: Path) -> None:
+    parts = [*map(str, sorted(folders)), environment.get(name, "")]
+    environment[name] = os.pathsep.join(filter(None, parts))
+
+
+def _sourced(script: Path, environment: dict[str, str]) -> dict[str, str]:
+    shell = ["sh", "-c", '. "$0" && env -0', str(script)]
+    listing = subprocess.run(shell, env=environment, capture_output=True, check=True).stdout
+    return dict(entry.split("=", 1) for entry in os.fsdecode(listing).split("\0") if entry)
+
+
+def _lock(name: str) -> Path:
+    return ROOT / "requirements" / f"{name}.txt"
+
+
+def _install(steps: Steps, *locks: Path) -> None:
+    lists = [part for lock in locks for part in ("--requirement", str(lock))]
+    uv = VENV / "bin" / "uv"
+    steps.run([uv, "pip", "install", "--python", PYTHON, "--require-hashes", *lists])
+
+
+def _install_python_packages(steps: Steps, ros: Ros) -> str:
+    """Returns a fingerprint of the result, for the steps that build on it."""
+    interpreter = fingerprint([_lock("uv")], ROOT, sys.base_prefix, sys.version, ros)
+
+    def create() -> None:
+        machine.require("venv", *([] if ros is Ros.NONE else ["headers", "c++"]))
+        (BUILD / "packages.done").unlink(missing_ok=True)
+        shared = ["--system-site-packages"] if ros is Ros.SOURCED else []
+        base_python = getattr(sys, "_base_executable", sys.executable)
+        steps.run([base_python, "-m", "venv", "--clear", *shared, VENV])
+        steps.run([PYTHON, "-m", "pip", "install", "--require-hashes", "-r", _lock("uv")])
+
+    steps.ensure("venv", "Creating a virtual environment", interpreter, PYTHON, create)
+
+    locks = [_lock("base"), *([_lock("ros")] if ros is Ros.WHEELS else [])]
+    packages = fingerprint(locks, interpreter)
+
+    def install() -> None:
+        _install(steps, *locks)
+        if ros is Ros.WHEELS:
+            repair_cmake_exports(VENV)
+
+    title = "Installing Python packages" + (" and ROS 2 Jazzy" if ros is Ros.WHEELS else "")
+    steps.ensure("packages", title, packages, PYTHON, install)
+    return packages
+
+
+def _bundle_web_page(steps: Steps, environment: dict[str, str]) -> None:
+    if not (VENV / "bin" / "npm").exists() and not machine.has_usable_npm():
+        steps.ensure(
+            "node",
+            "Installing Node.js",
+            fingerprint([_lock("node")]),
+            VENV / "bin" / "npm",
+            lambda: _install(steps, _lock("node")),
+        )
+    steps.ensure(
+        "npm",
+        "Installing the web page's packages",
+        fingerprint([WEB / "package-lock.json"]),
+        WEB / "node_modules",
+        lambda: steps.run(["npm", "ci"], environment, WEB),
+    )
+    sources = [file for file in (*WEB.glob("*"), *WEB.glob("src/**/*")) if file.is_file()]
+    steps.ensure(
+        "web",
+        "Bundling the web page",
+        fingerprint(sources),
+        BUNDLE,
+        lambda: steps.run(["npm", "run", "build"], environment, WEB),
+    )
+
+
+def _build_workspace(steps: Steps, environment: dict[str, str], packages: str) -> None:
+    def build(*selection: str) -> None:
+        steps.run(
+            [
+                *(str(PYTHON), "-m", "colcon", f"--log-base={BUILD / 'log'}", "build"),
+                *(f"--base-paths={SOURCE}", f"--build-base={BUILD / 'colcon'}"),
+                *(f"--install-base={INSTALL}", "--merge-install", "--symlink-install", *selection),
+                *("--cmake-args", f"-DPython3_EXECUTABLE={PYTHON}", "-DBUILD_TESTING=OFF"),
+            ],
+            environment,
+        )
+
+    def build_messages() -> None:
+        machine.require("headers", "c++")
+        # CMake trusts half-written objects and keeps deleted messages, so start clean.
+        (BUILD / "workspace.done").unlink(missing_ok=True)
+        for folder in (BUILD / "colcon", INSTALL):
+            shutil.rmtree(folder, ignore_errors=True)
+        build("--packages-select", "mocap_msgs")
+
+    definitions = [file for file in (SOURCE / "mocap_msgs").rglob("*") if file.is_file()]
+    messages = fingerprint(definitions, packages, os.environ.get("ROS_DISTRO"))
+    title = "Building the messages (a minute or two)"
+    steps.ensure("messages", title, messages, INSTALL / "share" / "mocap_msgs", build_messages)
+
+    manifests = [*SOURCE.glob("*/setup.*"), *SOURCE.glob("*/package.xml")]
+    linked = sorted(SOURCE.glob("*/launch/*.py")) + sorted(SOURCE.glob("*/shows/*"))
+    steps.ensure(
+        "workspace",
+        "Building the workspace",
+        fingerprint(manifests, messages, linked),
+        INSTALL / "share" / "mocap_bringup",
+        lambda: build("--packages-skip", "mocap_msgs"),
+    )
+
+
+def _compile_kernels(steps: Steps, environment: dict[str, str], packages: str) -> None:
+    """Fills numba's cache now, so that the first show does not wait for the compiler."""
+    codec = SOURCE / "mocap_relay" / "mocap_relay" / "codec"
+    if not (codec / "__main__.py").exists():
+        return
+    steps.ensure(
+        "kernels",
+        "Compiling the pose codec",
+        fingerprint(codec.glob("*.py"), packages),
+        codec / "__pycache__",
+        lambda: steps.run([PYTHON, "-m", "mocap_relay.codec"], environment),
+    )

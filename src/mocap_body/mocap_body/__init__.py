@@ -1,0 +1,1 @@
+"""A whole body from a headset and two controllers."""

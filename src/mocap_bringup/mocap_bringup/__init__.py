@@ -1,0 +1,1 @@
+"""Show files, launch files and the mocap command."""

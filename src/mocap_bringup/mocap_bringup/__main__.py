@@ -1,0 +1,5 @@
+import sys
+
+from mocap_bringup.cli import main
+
+sys.exit(main())

@@ -1,0 +1,42 @@
+"""`mocap test`: every check of a checkout."""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from mocap_core.errors import MocapError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "pytest",
+        nargs=argparse.REMAINDER,
+        metavar="PATH [PYTEST OPTIONS]",
+        help="run only these tests, and no linter",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if "MOCAP_CHECKOUT" not in os.environ:
+        raise MocapError("the tests are not installed; run ./mocap test in a checkout")
+    root = Path(os.environ["MOCAP_CHECKOUT"])
+    module = [sys.executable, "-m"]
+    if arguments.pytest:
+        return subprocess.call([*module, "pytest", *arguments.pytest])
+    checks = {
+        "ruff": [*module, "ruff", "check"],
+        "format": [*module, "ruff", "format", "--check"],
+        "mypy": [*module, "mypy"],
+        "tsc": ["npm", "--prefix", "src/mocap_relay/web", "run", "--silent", "check"],
+        "pytest": [*module, "pytest"],
+    }
+    failed = []
+    for name, command in checks.items():
+        print(f"\n== {name}", flush=True)
+        if subprocess.call(command, cwd=root):
+            failed.append(name)
+    if failed:
+        print(f"mocap: failed: {', '.join(failed)}", file=sys.stderr)
+    return 1 if failed else 0

@@ -1,0 +1,27 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>mocap_bringup</name>
+  <version>0.1.0</version>
+  <description>Show files, launch files and the mocap command.</description>
+  <maintainer email="maintainers@users.noreply.mocap.example">The mocap maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>mocap_body</exec_depend>
+  <exec_depend>mocap_core</exec_depend>
+  <exec_depend>mocap_drivers</exec_depend>
+  <exec_depend>mocap_msgs</exec_depend>
+  <exec_depend>mocap_relay</exec_depend>
+  <exec_depend>mocap_sports</exec_depend>
+  <exec_depend>mocap_stage</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

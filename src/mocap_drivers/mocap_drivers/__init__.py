@@ -1,0 +1,1 @@
+"""Drivers and simulators for motion-capture devices and recordings."""

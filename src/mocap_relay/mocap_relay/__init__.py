@@ -1,0 +1,1 @@
+"""The wire protocol, WebSocket gateway, Python client and web viewer."""

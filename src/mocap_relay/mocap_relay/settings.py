@@ -1,0 +1,55 @@
+"""What a show file's `gateway`, the relay's parameters and `mocap edge` can set."""
+
+import ipaddress
+from dataclasses import dataclass
+from pathlib import Path
+
+from mocap_core.errors import MocapError
+from mocap_core.settings import setting
+
+DEFAULT_WORLD = "mocap"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+@dataclass(frozen=True, kw_only=True)
+class GatewaySettings:
+    host: str = setting("127.0.0.1", "Address to listen on; beyond loopback needs secret_file")
+    port: int = setting(3000, "Port of the page and its WebSocket", low=1, high=65535)
+    rate: float = setting(60.0, "Most frames a second sent of each performer", low=1, high=120)
+    secret_file: Path | None = setting(None, "File whose secret signs tokens; see mocap token")
+    certificate: Path | None = setting(None, "PEM certificate chain; turns TLS on")
+    private_key: Path | None = setting(None, "PEM key, unless the certificate's file holds it")
+    public_url: str = setting("", "The page's address as the audience sees it, behind a proxy")
+    origins: tuple[str, ...] = setting((), "Other sites whose pages may connect, as https://host")
+    max_connections: int = setting(2000, "Connections beyond this are refused", low=1)
+    nats: str = setting("", "URL of the NATS server that links the relay to edge gateways")
+    nats_subject: str = setting("mocap", "First word of every NATS subject; one for each show")
+
+    def __post_init__(self) -> None:
+        if not is_loopback(self.host) and self.secret_file is None:
+            raise MocapError(
+                f"the gateway will not listen on {self.host} without tokens: "
+                "set secret_file, then make invitations with mocap token"
+            )
+        if self.private_key and not self.certificate:
+            raise MocapError("private_key is set, but certificate is not")
+
+    @property
+    def url(self) -> str:
+        """The page's address."""
+        if self.public_url:
+            return self.public_url.rstrip("/")
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        host = f"[{host}]" if ":" in host else host
+        return f"{'https' if self.certificate else 'http'}://{host}:{self.port}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RelaySettings(GatewaySettings):
+    worlds: tuple[str, ...] = setting((), "Namespaces to serve; by default the node's own")

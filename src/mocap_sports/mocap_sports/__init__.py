@@ -1,0 +1,1 @@
+"""Ball physics and games played by moving."""

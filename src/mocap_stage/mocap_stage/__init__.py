@@ -1,0 +1,1 @@
+"""The one place that decides which bodies are on stage."""
