@@ -1,0 +1,41 @@
+"""One performer's movement over time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocap_core import kinematics, quat, rig
+from mocap_core.arrays import Floats
+from mocap_core.poses import Poses
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    performer: str
+    times: Floats
+    """(frames,) increasing seconds from the start."""
+    poses: Poses
+    """(frames, 22) on the standard rig."""
+
+    @property
+    def duration(self) -> float:
+        return float(self.times[-1])
+
+    @property
+    def head_height(self) -> float:
+        """Height of the head joint if this performer stood straight, in metres."""
+        offsets = self.poses[0].offsets()
+        rest = kinematics.forward(np.zeros(3), quat.identity(rig.COUNT), offsets)[:, 2]
+        # Joints lie inside the body: even the lowest is a little above the sole.
+        lowest_joint = Poses.t_pose().positions[:, 2].min()
+        return float(rest[rig.index("head")] - rest.min() + lowest_joint)
+
+    def at(self, times: Floats | float) -> Poses:
+        """Poses between the recorded frames, with bones kept rigid. The ends are held."""
+        frame = np.interp(times, self.times, np.arange(len(self.times)))
+        before = np.floor(frame).astype(int)
+        fraction = np.asarray(frame - before)[..., None]
+        a, b = self.poses[before], self.poses[np.minimum(before + 1, len(self.times) - 1)]
+        root = a.position("hips") + (b.position("hips") - a.position("hips")) * fraction
+        rotations = quat.slerp(a.rotations, b.rotations, fraction)
+        return Poses.from_rotations(root, rotations, a.offsets(), a.confidences)

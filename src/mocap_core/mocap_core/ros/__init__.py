@@ -1,0 +1,1 @@
+"""QoS, message conversion and node start-up: the only part of the core that imports ROS."""

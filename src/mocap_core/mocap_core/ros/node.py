@@ -1,0 +1,99 @@
+"""Starting, configuring and stopping a node."""
+
+import contextlib
+import math
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+import rclpy
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from mocap_core import settings
+from mocap_core.errors import BAD_INPUT, MocapError
+
+S = TypeVar("S")
+N = TypeVar("N", bound=Node)
+
+
+def declare_settings(node: Node, schema: type[S]) -> S:
+    """Declares each field of `schema` as a described, read-only parameter, and checks them."""
+    given = {}
+    for key, field in settings.fields(schema).items():
+        about, default = field.metadata, settings.default_of(field)
+        limits = [f"{word} {about[word]}" for word in ("low", "high") if math.isfinite(about[word])]
+        descriptor = ParameterDescriptor(
+            description=about["description"],
+            additional_constraints=", ".join(about["choices"] or limits),
+            read_only=True,
+            dynamic_typing=True,  # So that `yaw:=90` need not be `yaw:=90.0`
+        )
+        fallback = None if default is settings.REQUIRED else settings.as_parameter(default)
+        value = node.declare_parameter(key, fallback, descriptor).value
+        if value != fallback:
+            given[key] = value
+    return settings.load(schema, given)
+
+
+def run_node(
+    create: Callable[[], N], work: Callable[[N, threading.Event], None] | None = None
+) -> None:
+    """A node's `main`: spins it until SIGINT or SIGTERM, then destroys it.
+
+    `work`, if given, runs on the main thread meanwhile and must return once its event is set.
+    A `MocapError` exits with status 2, which tells `mocap run` that a restart would not help.
+    """
+    stop = threading.Event()
+    # rclpy's own handlers shut the context down under a callback that may be publishing.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = create()
+        with spinning(node) as spin:
+            spin.add_done_callback(lambda _: stop.set())
+            if work:
+                work(node, stop)
+            else:
+                # A signal that lands on one of DDS's threads does not wake this one.
+                while not stop.wait(0.1):
+                    pass
+    except MocapError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    finally:
+        rclpy.shutdown()
+        # Python restores the default handlers as it exits, when a second signal would kill it.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
+
+
+@contextlib.contextmanager
+def spinning(node: Node) -> Iterator[Future[None]]:
+    """Spins `node` on another thread, then destroys it and raises what a callback raised."""
+    executor = SingleThreadedExecutor(context=node.context)
+    executor.add_node(node)
+    stopping = threading.Event()
+
+    def spin() -> None:
+        while not stopping.is_set():
+            executor.spin_once()
+
+    # An entity that is ready ends the wait; waking the executor alone would only restart it.
+    waker = node.create_guard_condition(stopping.set)
+    with ThreadPoolExecutor(1, "spin") as thread:
+        spun = thread.submit(spin)
+        try:
+            yield spun
+        finally:
+            waker.trigger()
+            spun.exception()
+            executor.shutdown()
+            node.destroy_node()
+    spun.result()

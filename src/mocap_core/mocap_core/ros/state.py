@@ -1,0 +1,96 @@
+"""Publishing and receiving state as frames."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from rclpy.node import Node
+from rclpy.subscription import Subscription
+
+from mocap_core.errors import MocapError
+from mocap_core.frames import BodyFrame, ObjectFrame
+from mocap_core.ros import messages, qos
+from mocap_msgs.msg import Objects, Skeletons, Trackers
+
+F = TypeVar("F")
+WARNING_PERIOD_S = 5.0
+
+
+def subscribe_skeletons(node: Node, topic: str, handle: Callable[[list[BodyFrame]], None]) -> None:
+    """Calls `handle` with every frame that is waiting, oldest first."""
+    _subscribe(node, Skeletons, topic, messages.from_skeletons, handle)
+
+
+def subscribe_trackers(node: Node, topic: str, handle: Callable[[list[BodyFrame]], None]) -> None:
+    _subscribe(node, Trackers, topic, messages.from_trackers, handle)
+
+
+def subscribe_objects(node: Node, topic: str, handle: Callable[[list[ObjectFrame]], None]) -> None:
+    _subscribe(node, Objects, topic, messages.from_objects, handle)
+
+
+def skeleton_publisher(node: Node, topic: str) -> Callable[[BodyFrame], None]:
+    """A function that publishes a frame. One with a NaN in it is dropped, with a warning."""
+    return _publisher(node, Skeletons, topic, messages.to_skeletons)
+
+
+def tracker_publisher(node: Node, topic: str) -> Callable[[BodyFrame], None]:
+    return _publisher(node, Trackers, topic, messages.to_trackers)
+
+
+def object_publisher(node: Node, topic: str) -> Callable[[ObjectFrame], None]:
+    return _publisher(node, Objects, topic, lambda frame: iter([messages.to_objects(frame)]))
+
+
+def take_waiting(subscription: Subscription) -> Iterator[Any]:
+    """Takes queued messages without a trip through the executor, which costs more than they do.
+
+    `take_message` is not public API, so this is the only place that calls it.
+    """
+    # Bounded, so that a flood cannot starve the node's timers.
+    for _ in range(qos.STATE.depth):
+        with subscription.handle:
+            taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+        if taken is None:
+            return
+        yield taken[0]
+
+
+def _subscribe(
+    node: Node,
+    message_type: Any,
+    topic: str,
+    convert: Callable[[Any], F],
+    handle: Callable[[list[F]], None],
+) -> None:
+    def drain(first: Any) -> None:
+        frames = []
+        for message in (first, *take_waiting(subscription)):
+            try:
+                frames.append(convert(message))
+            except MocapError as error:
+                _warn(node, topic, error)
+        if frames:
+            handle(frames)
+
+    subscription = node.create_subscription(message_type, topic, drain, qos.STATE)
+
+
+def _publisher(
+    node: Node, message_type: Any, topic: str, convert: Callable[[F], Iterator[Any]]
+) -> Callable[[F], None]:
+    publisher = node.create_publisher(message_type, topic, qos.STATE)
+
+    def publish(frame: F) -> None:
+        try:
+            for message in convert(frame):
+                publisher.publish(message)
+        except messages.BadFrame as error:
+            _warn(node, topic, error)
+
+    return publish
+
+
+def _warn(node: Node, topic: str, error: MocapError) -> None:
+    node.get_logger().warning(
+        f"dropped a frame on {topic}: {error}", throttle_duration_sec=WARNING_PERIOD_S
+    )

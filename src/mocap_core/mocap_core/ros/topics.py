@@ -1,0 +1,13 @@
+"""Topic names. They are relative, so that a world is a namespace."""
+
+SOURCE_SKELETONS = "sources/skeletons"
+SOURCE_TRACKERS = "sources/trackers"
+INFERRED_SKELETONS = "inferred/skeletons"
+SKELETONS = "skeletons"
+OBJECTS = "objects"
+EVENTS = "events"
+SHOTS = "sports/shots"
+BASKETS = "sports/baskets"
+RIG = "rig"
+SCORE = "score"
+ARENA = "arena"

@@ -1,0 +1,119 @@
+"""Frames through real DDS."""
+
+import signal
+import sys
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+pytest.importorskip("rclpy", reason="needs ROS")
+
+from harness.processes import wait_for
+from mocap_core import rig
+from mocap_core.frames import BodyFrame, Origin
+from mocap_core.poses import Poses
+from mocap_core.ros import messages, qos, state
+from mocap_msgs.msg import Skeletons
+
+ORIGIN = Origin("suit", epoch=7, sequence=3, stamp_ns=1_700_000_000_123_456_789)
+
+
+def crowd(count):
+    poses = Poses.t_pose(count)
+    poses.positions[..., 0] += np.arange(count)[:, None]
+    ids = tuple(map(str, range(count)))
+    return BodyFrame(ORIGIN, ids, tuple(f"Zoë {id}" for id in ids), poses, np.full(count, 1.6))
+
+
+def connect(probe, subscribe, publisher):
+    received = []
+    subscribe(probe, "topic", received.extend)
+    publish = publisher(probe, "topic")
+    wait_for(lambda: probe.count_subscribers("topic"))
+    return publish, received
+
+
+def test_a_crowd_travels_in_parts_that_stand_alone(probe):
+    publish, received = connect(probe, state.subscribe_skeletons, state.skeleton_publisher)
+    publish(crowd(60))
+    wait_for(lambda: len(received) == 3)
+    assert [frame.origin for frame in received] == [
+        ORIGIN._replace(part=n, parts=3) for n in range(3)
+    ]
+    assert [len(frame.poses) for frame in received] == [25, 25, 10]
+    assert received[2].names[-1] == "Zoë 59"
+    assert_allclose(received[2].poses.position("head")[-1], [59, 0, 1.58], rtol=1e-6)
+
+
+def test_trackers_carry_only_the_tracked_joints():
+    frame = crowd(2)
+    points = frame.poses.only(rig.THREE_POINTS)
+    (message,) = messages.to_trackers(
+        BodyFrame(ORIGIN, frame.ids, frame.names, points, frame.heights)
+    )
+    assert message.joints == list(rig.THREE_POINTS)
+    back = messages.from_trackers(message)
+    assert_allclose(back.poses.positions, points.positions, rtol=1e-6)
+    assert_allclose(back.poses.confidences, points.confidences)
+    assert_allclose(back.heights, [1.6, 1.6], rtol=1e-6)
+
+
+def test_bad_frames_are_neither_published_nor_handed_on(probe):
+    publish, received = connect(probe, state.subscribe_skeletons, state.skeleton_publisher)
+    foreign = probe.create_publisher(Skeletons, "topic", qos.STATE)
+    broken = crowd(1)
+    broken.poses.positions[0, 5, 1] = np.nan
+    publish(broken)
+    short, zeroed = (next(messages.to_skeletons(crowd(1))) for _ in range(2))
+    short.positions.pop()
+    zeroed.rotations[3] = 0
+    for message in (short, zeroed, *messages.to_skeletons(crowd(2))):
+        foreign.publish(message)
+    wait_for(lambda: received)
+    assert [len(frame.poses) for frame in received] == [2]
+
+
+def test_one_wake_drains_the_whole_queue(probe):
+    batches = []
+    publish = state.skeleton_publisher(probe, "topic")
+
+    def publish_more_while_busy(frames):
+        batches.append(len(frames))
+        if len(batches) == 1:
+            for _ in range(100):
+                publish(crowd(1))
+
+    state.subscribe_skeletons(probe, "topic", publish_more_while_busy)
+    wait_for(lambda: probe.count_subscribers("topic"))
+    publish(crowd(1))
+    wait_for(lambda: sum(batches) == 101)
+    assert batches == [1, 100]
+
+
+NODE = """
+from rclpy.node import Node
+from mocap_core.ros.node import run_node
+
+def create():
+    node = Node("example")
+    node.create_timer(0.01, lambda: {})
+    return node
+
+run_node(create)
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_a_node_quietly(processes, number):
+    node = processes.start(sys.executable, "-c", NODE.format("print('up', flush=True)"))
+    node.wait_for_output("up")
+    node.send_signal(number)
+    assert node.wait(10) == 0
+    assert set(node.output.split()) == {"up"}
+
+
+def test_a_failing_callback_ends_the_node_so_that_it_can_be_restarted(processes):
+    node = processes.start(sys.executable, "-c", NODE.format("1 / 0"))
+    assert node.wait(30) == 1
+    assert "ZeroDivisionError" in node.output
