@@ -1,0 +1,1 @@
+"""Plays a recording as a live source."""

@@ -1,0 +1,1 @@
+"""Xsens MVN Analyze and Animate, through their network streamer."""
