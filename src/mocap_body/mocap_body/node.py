@@ -1,0 +1,34 @@
+"""The body node: tracked points in, whole bodies out."""
+
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+
+from mocap_body.settings import BodySettings
+from mocap_body.solver import BodySolver
+from mocap_core.frames import BodyFrame
+from mocap_core.ros import state, topics
+from mocap_core.ros.node import declare_settings, run_node
+
+AGEING_PERIOD_S = 0.5
+
+
+class BodyNode(Node):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__("body")
+        self._solver = BodySolver(declare_settings(self, BodySettings))
+        self._publish = state.skeleton_publisher(self, topics.INFERRED_SKELETONS)
+        state.subscribe_trackers(self, topics.SOURCE_TRACKERS, self._on_trackers)
+        # Movement runs on the frames' stamps. Only who is still here goes by arrival.
+        self.create_timer(
+            AGEING_PERIOD_S,
+            lambda: self._solver.age(AGEING_PERIOD_S),
+            clock=Clock(clock_type=ClockType.STEADY_TIME),
+        )
+
+    def _on_trackers(self, frames: list[BodyFrame]) -> None:
+        for frame in self._solver.solve(frames):
+            self._publish(frame)
+
+
+def main() -> None:
+    run_node(BodyNode)

@@ -1,0 +1,20 @@
+"""What a show file's `body` and the body node's parameters can set."""
+
+from dataclasses import dataclass
+
+from mocap_core.settings import setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class BodySettings:
+    method: str = setting("procedural", "How the body is inferred", choices=("procedural",))
+    floor: float = setting(0.0, "Height of the level ground, metres", low=-1000, high=1000)
+    glance_time: float = setting(
+        1.0,
+        "A look aside that is shorter than this leaves the torso still, seconds",
+        low=0,
+        high=10,
+    )
+    forget_after: float = setting(
+        10.0, "A player who is silent this long has left, seconds", low=0.1, high=3600
+    )
