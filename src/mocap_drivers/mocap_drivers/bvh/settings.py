@@ -11,4 +11,5 @@ class BvhSettings(BvhOptions, SourceSettings):
     file: Path = setting(REQUIRED, "The recording to play")
     performer: str = setting("", "The performer's name; by default the file's stem")
     loop: bool = setting(False, "Start again at the end")
-    speed: float = setting(1.0, "Multiple of the recorded speed", low=0.01, high=16)
+    sync: bool = setting(False, "Time a loop by the clock, so that copies of it move together")
+    speed: float = setting(1.0, "Multiple of the recorded speed", low=0.1, high=16)

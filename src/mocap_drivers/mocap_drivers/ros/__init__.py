@@ -1,0 +1,1 @@
+"""The plumbing that the drivers' nodes share."""

@@ -1,0 +1,62 @@
+"""The `stage` node, the only publisher of `skeletons`."""
+
+import time
+from functools import partial
+
+from rclpy.clock import Clock
+from rclpy.clock_type import ClockType
+from rclpy.node import Node
+
+from mocap_core import rig
+from mocap_core.frames import BodyFrame
+from mocap_core.ros import qos, state, topics
+from mocap_core.ros.events import EventPublisher
+from mocap_core.ros.node import run_node
+from mocap_msgs.msg import Rig
+from mocap_stage.roster import LONGEST_STEP_S, Group, Roster
+
+
+class StageNode(Node):
+    def __init__(self) -> None:
+        super().__init__("stage")
+        self._log = super().get_logger()
+        self._roster = Roster()
+        self._events = EventPublisher(self)
+        self._publish = state.skeleton_publisher(self, topics.SKELETONS)
+        self.create_publisher(Rig, topics.RIG, qos.FACT_WRITER).publish(
+            Rig(name=rig.NAME, joints=rig.JOINTS, parents=rig.PARENTS)
+        )
+        state.subscribe_skeletons(self, topics.SOURCE_SKELETONS, partial(self._pass_on, False))
+        state.subscribe_skeletons(self, topics.INFERRED_SKELETONS, partial(self._pass_on, True))
+        # Steady, so that performers still leave when a bag ends and takes its clock with it.
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self.create_timer(LONGEST_STEP_S / 2, self._expire, clock=steady)
+
+    def _pass_on(self, inferred: bool, frames: list[BodyFrame]) -> None:
+        for frame in frames:
+            source = frame.origin.source
+            if frame.rig != rig.NAME:
+                self._log.warning(
+                    f"ignoring source {source!r}: its rig is {frame.rig!r}, not {rig.NAME!r}",
+                    throttle_duration_sec=state.WARNING_PERIOD_S,
+                )
+                continue
+            group = Group(source, frame.ids, frame.names, inferred)
+            shown = self._roster.admit(group, time.monotonic())
+            self._announce(frame.origin.stamp_ns)
+            if shown.rows:
+                everyone = len(shown.rows) == len(frame.ids)
+                poses = frame.poses if everyone else frame.poses[list(shown.rows)]
+                self._publish(BodyFrame(frame.origin, shown.ids, shown.names, poses))
+
+    def _expire(self) -> None:
+        self._roster.expire(time.monotonic())
+        self._announce(self.get_clock().now().nanoseconds)
+
+    def _announce(self, stamp_ns: int) -> None:
+        for change in self._roster.take_changes():
+            self._events.publish(change.kind, stamp_ns, change.performer, change.details)
+
+
+def main() -> None:
+    run_node(StageNode)
