@@ -1,0 +1,68 @@
+"""The nodes that make up a show. `mocap run` and the launch files start the same list."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mocap_bringup.show import Show, World, unique
+from mocap_core.settings import as_parameters
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    package: str
+    executable: str
+    world: str
+    name: str
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+
+    def parameter_arguments(self) -> list[str]:
+        """For after `--ros-args`. JSON quotes all text, so ROS never takes a name for a number."""
+        return [
+            argument
+            for key, value in self.parameters.items()
+            for argument in ("-p", f"{key}:={json.dumps(value, ensure_ascii=False)}")
+        ]
+
+
+def nodes_of(show: Show, state_folder: Path) -> list[NodeSpec]:
+    """Nodes keep what must outlive their restart, such as a score, under `state_folder`."""
+    worlds = list(show.worlds)
+    parameters = {**as_parameters(show.gateway), "worlds": worlds}
+    nodes = [NodeSpec("mocap_relay", "relay", worlds[0], "relay", parameters)]
+    for name, world in show.worlds.items():
+        nodes += _world_nodes(name, world, state_folder)
+    return nodes
+
+
+def label(node: NodeSpec, show: Show) -> str:
+    """What logs call the node."""
+    one_of_several = len(show.worlds) > 1 and node.package != "mocap_relay"
+    return f"{node.world}/{node.name}" if one_of_several else node.name
+
+
+def _world_nodes(name: str, world: World, state_folder: Path) -> Iterator[NodeSpec]:
+    yield NodeSpec("mocap_stage", "stage", name, "stage")
+    # Even where no source has trackers, a remote performer may send some.
+    yield NodeSpec("mocap_body", "body", name, "body", as_parameters(world.body))
+    for game in world.games:
+        own = {"game": game.type, "state_file": str(state_folder / f"{name}.{game.type}.json")}
+        yield NodeSpec(
+            "mocap_sports", "sports", name, game.type, own | as_parameters(game.settings)
+        )
+    taken = {"relay", "stage", "body", *(game.type for game in world.games)}
+    for source in world.sources:
+        node = unique(_node_name(source.settings.name, source.type), taken)
+        taken.add(node)
+        yield NodeSpec("mocap_drivers", source.type, name, node, as_parameters(source.settings))
+
+
+def _node_name(source: str, driver: str) -> str:
+    """A source's name may be any text; a node's is ASCII and starts with a letter."""
+    letters = unicodedata.normalize("NFKD", source).encode("ascii", "ignore").decode()
+    words = re.findall("[a-z0-9]+", letters.lower()[:64])
+    return "_".join(words if words and words[0][0].isalpha() else [driver, *words])

@@ -1,0 +1,52 @@
+"""What a valid show file can still get wrong: the files and ports that it names."""
+
+import errno
+import socket
+from pathlib import Path
+
+from mocap_bringup.show import Show
+from mocap_core import settings
+from mocap_core.errors import MocapError
+from mocap_core.motion_files import read_motions
+from mocap_drivers.bvh.settings import BvhSettings
+
+
+def check_files(show: Show) -> None:
+    """Reads each recording as its driver will, and looks for the gateway's keys."""
+    for source in show.sources:
+        if isinstance(source.settings, BvhSettings):
+            try:
+                read_motions(source.settings.file, source.settings)
+            except MocapError as error:
+                raise (source.place.error(error) if source.place else error) from None
+    for key in settings.fields(show.gateway):
+        file = getattr(show.gateway, key)
+        if isinstance(file, Path) and not file.is_file():
+            raise MocapError(f"the gateway's {key} is missing: {file}")
+
+
+def check_ports(show: Show) -> None:
+    """Names a busy port before anything starts, or its owner would be taken for our gateway."""
+    _try_port("the gateway", show.gateway.host, show.gateway.port, socket.SOCK_STREAM)
+    for source in show.sources:
+        if source.port:
+            host = getattr(source.settings, "host", "127.0.0.1")
+            _try_port(f"the source {source.settings.name!r}", host, source.port, socket.SOCK_DGRAM)
+
+
+def _try_port(user: str, host: str, port: int, kind: socket.SocketKind) -> None:
+    name = f"{'TCP' if kind == socket.SOCK_STREAM else 'UDP'} port {port}"
+    try:
+        family, *_, address = socket.getaddrinfo(host or "0.0.0.0", port, type=kind)[0]
+        with socket.socket(family, kind) as probe:
+            # The connections of a show that has just ended do not make its port busy.
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, kind == socket.SOCK_STREAM)
+            probe.bind(address)
+    except UnicodeError:
+        raise MocapError(f"{user} cannot listen on {host!r}: it is not an address") from None
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise MocapError(
+                f"{name} is already in use: stop the program that has it, or give {user} another"
+            ) from None
+        raise MocapError(f"{user} cannot listen on {host}, {name}: {error.strerror}") from None

@@ -1,0 +1,218 @@
+"""The show file: sources, games, worlds and the gateway."""
+
+import dataclasses
+import itertools
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from mocap_body.settings import BodySettings
+from mocap_bringup.yaml_file import Entry, Place, read_yaml
+from mocap_core import settings
+from mocap_core.errors import MocapError, unknown
+from mocap_core.motion_files import performer_name
+from mocap_core.settings import SettingError, setting
+from mocap_drivers.catalog import DRIVERS
+from mocap_drivers.settings import SourceSettings
+from mocap_relay.settings import DEFAULT_WORLD, GatewaySettings
+from mocap_sports.catalog import GAMES
+from mocap_sports.settings import GameSettings
+
+S = TypeVar("S")
+
+VERSION = 1
+_WORLD_KEYS = ("sources", "games", "body")
+_WORLD_NAME = re.compile(r"(?!.*__)[A-Za-z][A-Za-z0-9_]{0,63}")
+
+
+@dataclass(frozen=True)
+class Source:
+    type: str
+    settings: SourceSettings
+    place: Place | None = field(default=None, compare=False)
+    """Where a show file declares it."""
+
+    @property
+    def port(self) -> int | None:
+        """The UDP port that it listens on, if any."""
+        return getattr(self.settings, "port", None)
+
+
+@dataclass(frozen=True)
+class Game:
+    type: str
+    settings: GameSettings
+
+
+@dataclass(frozen=True)
+class World:
+    sources: tuple[Source, ...] = ()
+    """Each has a name that is unique in this world."""
+    games: tuple[Game, ...] = ()
+    body: BodySettings = field(default_factory=BodySettings)
+
+
+@dataclass(frozen=True)
+class Show:
+    worlds: Mapping[str, World]
+    """By name. A spectator who asks for none joins the first."""
+    gateway: GatewaySettings = field(default_factory=GatewaySettings)
+    ros_network: bool = False
+
+    @property
+    def sources(self) -> list[Source]:
+        return [source for world in self.worlds.values() for source in world.sources]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Options:
+    version: int = setting(VERSION, "The version of the show file's format", low=1)
+    ros_network: bool = setting(False, "Let ROS nodes on other machines take part")
+
+
+def load_show(path: Path | str) -> Show:
+    """Reads and validates a show file, without opening the files that it names."""
+    root = read_yaml(Path(path))
+    if root.value is None:
+        raise MocapError(f"{path} is empty; the smallest show is: sources: [xsens]")
+    top = _keys(root, "a show")
+    given = {key: top[key] for key in settings.fields(_Options) if key in top}
+    options = _settings(_Options, given, root.place)
+    if options.version > VERSION:
+        raise top["version"].place.error(
+            f"this show is version {options.version}, and this mocap reads version {VERSION}"
+        )
+    _only(top, (*_WORLD_KEYS, "worlds", "gateway", *settings.fields(_Options)))
+    show = Show(_worlds(top), _section(GatewaySettings, top, "gateway"), options.ros_network)
+    _refuse_repeats([(f"port {s.port}", s.place) for s in show.sources if s.port])
+    return show
+
+
+def unique(name: str, taken: Collection[str], separator: str = "_") -> str:
+    """`name`, numbered from 2 if it is taken."""
+    numbered = (f"{name}{separator}{number}" for number in itertools.count(2))
+    return next(each for each in itertools.chain([name], numbered) if each not in taken)
+
+
+def _worlds(top: dict[str, Entry]) -> dict[str, World]:
+    declared = _mapping(top["worlds"], "worlds") if "worlds" in top else {}
+    worlds = {}
+    if not declared or any(key in top for key in _WORLD_KEYS):
+        worlds[DEFAULT_WORLD] = _world(top)
+    for name, entry in declared.items():
+        if name in worlds:
+            raise entry.place.error(
+                f"the top-level sources, games and body already make the world {name!r}"
+            )
+        if not _WORLD_NAME.fullmatch(name):
+            raise entry.place.error(
+                f"{name!r} cannot be a world's name, which is a ROS namespace: "
+                "use a letter, then up to 63 letters, digits and single underscores"
+            )
+        keys = _keys(entry, f"the world {name!r}")
+        _only(keys, _WORLD_KEYS)
+        worlds[name] = _world(keys)
+    return worlds
+
+
+def _world(keys: dict[str, Entry]) -> World:
+    sources = [
+        Source(*_typed(entry, "source", DRIVERS), entry.place) for entry in _list(keys, "sources")
+    ]
+    _refuse_repeats(
+        [(f"the name {s.settings.name!r}", s.place) for s in sources if s.settings.name]
+    )
+    schemas = {name: game.settings for name, game in GAMES.items()}
+    games = [(Game(*_typed(entry, "game", schemas)), entry.place) for entry in _list(keys, "games")]
+    _refuse_repeats([(game.type, place) for game, place in games])
+    return World(
+        _named(sources), tuple(game for game, _ in games), _section(BodySettings, keys, "body")
+    )
+
+
+def _named(sources: list[Source]) -> tuple[Source, ...]:
+    taken = {source.settings.name for source in sources}
+    named = []
+    for source in sources:
+        name = source.settings.name or unique(_default_name(source), taken)
+        taken.add(name)
+        renamed = dataclasses.replace(source.settings, name=name)
+        named.append(dataclasses.replace(source, settings=renamed))
+    return tuple(named)
+
+
+def _default_name(source: Source) -> str:
+    """From the source's own settings, so that its bodies keep their keys as others come and go."""
+    if source.port:
+        return f"{source.type}_{source.port}"
+    file = getattr(source.settings, "file", None)
+    return (
+        getattr(source.settings, "performer", "")
+        or (file and performer_name(file))
+        or getattr(source.settings, "act", source.type)
+    )
+
+
+def _typed(entry: Entry, what: str, schemas: Mapping[str, type[S]]) -> tuple[str, S]:
+    """A list's item such as `{type: xsens, port: 9763}`, or just `xsens`."""
+    keys = {"type": entry} if isinstance(entry.value, str) else _keys(entry, f"a {what}")
+    if "type" not in keys:
+        _only(keys, sorted({"type"}.union(*map(settings.fields, schemas.values()))))
+        raise entry.place.error(f"a {what} needs a type: one of {', '.join(schemas)}")
+    named = keys.pop("type")
+    name = str(named.plain() or "")
+    if name.lower() not in schemas:
+        raise named.place.error(unknown(f"{what} type", name, schemas))
+    return name.lower(), _settings(schemas[name.lower()], keys, entry.place)
+
+
+def _section(schema: type[S], keys: dict[str, Entry], key: str) -> S:
+    return _settings(schema, _keys(keys[key], key), keys[key].place) if key in keys else schema()
+
+
+def _settings(schema: type[S], keys: dict[str, Entry], place: Place) -> S:
+    _only(keys, settings.fields(schema))
+    values = {key: entry.plain() for key, entry in keys.items() if entry.value is not None}
+    try:
+        return settings.load(schema, values, place.file.parent)
+    except SettingError as error:
+        raise (keys[error.key].place if error.key in keys else place).error(error) from None
+    except MocapError as error:
+        raise place.error(error) from None
+
+
+def _mapping(entry: Entry, what: str) -> dict[str, Entry]:
+    if entry.value is not None and not isinstance(entry.value, dict):
+        found = "a list" if isinstance(entry.value, list) else repr(entry.value[:40])
+        raise entry.place.error(f"{what} is written as 'key: value' pairs, not as {found}")
+    return entry.value or {}
+
+
+def _keys(entry: Entry, what: str) -> dict[str, Entry]:
+    """A mapping whose keys are our own words, in which letter case does not count."""
+    entries = _mapping(entry, what)
+    _refuse_repeats([(repr(key.lower()), item.place) for key, item in entries.items()])
+    return {key.lower(): item for key, item in entries.items()}
+
+
+def _list(keys: dict[str, Entry], key: str) -> list[Entry]:
+    items = keys[key].value if key in keys else None
+    if items is not None and not isinstance(items, list):
+        raise keys[key].place.error(f"{key} is a list: start each item with '- '")
+    return items or []
+
+
+def _only(keys: dict[str, Entry], known: Collection[str]) -> None:
+    for key, entry in keys.items():
+        if key not in known:
+            raise entry.place.error(unknown("key", key, known))
+
+
+def _refuse_repeats(uses: list[tuple[str, Any]]) -> None:
+    first: dict[str, Place] = {}
+    for what, place in uses:
+        if what in first:
+            raise place.error(f"{what} is already on line {first[what].line}")
+        first[what] = place
