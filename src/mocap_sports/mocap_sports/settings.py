@@ -34,4 +34,4 @@ class BasketballSettings(GameSettings):
     assist: float = setting(
         0.0, "from 0 (all the player's own) to 1 (the ideal shot)", low=0, high=1
     )
-    gain: float = setting(3.0, "the ball's speed over the wrist's peak speed", low=0.1, high=10)
+    gain: float = setting(3.6, "the ball's speed over that of the wrist's push", low=0.1, high=10)

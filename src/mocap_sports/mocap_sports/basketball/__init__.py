@@ -1,0 +1,1 @@
+"""Basketball, mimed with no ball."""

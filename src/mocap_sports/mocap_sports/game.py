@@ -1,0 +1,68 @@
+"""What a game is: it sees players at a fixed rate, moves its objects and raises events."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+from mocap_core.arrays import Floats
+from mocap_core.frames import NANOSECONDS
+from mocap_core.poses import Poses
+
+STEP_NS = NANOSECONDS // 120
+STEP_S = STEP_NS / NANOSECONDS
+
+PlayerKey: TypeAlias = tuple[str, str]
+"""A body's source and id."""
+
+
+class Player(NamedTuple):
+    """One player at one instant."""
+
+    key: PlayerKey
+    name: str
+    stamp_ns: int
+    pose: Poses
+    """(22,) in the world frame."""
+    fresh: bool
+    """This pose does not follow from the last, as after a loop: forget the player's motion."""
+
+
+@dataclass(frozen=True)
+class GameEvent:
+    stamp_ns: int
+    kind: str
+    performer: str
+    details: Mapping[str, Any]
+    """Plain values that JSON can hold."""
+
+    @property
+    def time(self) -> float:
+        """The stamp in seconds. Offline, it counts from the start of the recording."""
+        return self.stamp_ns / NANOSECONDS
+
+
+class GameObject(NamedTuple):
+    """Something to draw; see `mocap_msgs/Objects`."""
+
+    id: str
+    kind: str
+    size: float
+    position: Floats
+    rotation: Floats
+    velocity: Floats
+
+
+class Game(Protocol):
+    """A game has no clock and does no I/O; a `Match` drives it."""
+
+    def step(self) -> Iterable[GameEvent]:
+        """Moves everything but the players on by `STEP_S`."""
+
+    def see(self, player: Player) -> Iterable[GameEvent]:
+        """Takes a player's next pose, which is `STEP_S` after their last unless it is fresh."""
+
+    def leave(self, key: PlayerKey) -> None:
+        """Forgets a player whose frames have stopped."""
+
+    def objects(self, newest: Mapping[PlayerKey, Poses]) -> Iterable[GameObject]:
+        """What to draw. `newest` poses may be ahead of the steps: put held things in those."""

@@ -1,0 +1,136 @@
+"""Drives a game from frames: on their stamps, at a fixed rate, whatever the sources do."""
+
+import math
+from collections.abc import Collection, Iterable
+
+from mocap_core import rig
+from mocap_core.frames import NANOSECONDS, BodyFrame, Continuity, Step
+from mocap_sports.game import STEP_NS, Game, GameEvent, GameObject, Player, PlayerKey
+from mocap_sports.track import Track
+
+REORDER_NS = NANOSECONDS // 10
+"""How far the game lets one source run ahead while it waits for another."""
+GAP_NS = NANOSECONDS // 2
+"""Nothing can be said of what a player did between two frames further apart than this."""
+SILENCE_NS = NANOSECONDS // 8
+"""A player is waited for this long, or three intervals between frames if that is more."""
+LEAVE_NS = 2 * NANOSECONDS
+
+
+class Match:
+    """Stamps decide what happens. `now_ns`, the time of arrival, decides only who is live.
+
+    The game's clock follows the live players' stamps, and runs on by itself when there are none.
+    A player who is behind it by more than the reorder window loses nothing: the game sees their
+    poses as they come, and only their order among the other players' is out.
+    """
+
+    def __init__(self, game: Game, players: Collection[str] = ()) -> None:
+        self._game = game
+        self._names = frozenset(players)
+        self._tracks: dict[PlayerKey, Track] = {}
+        self._continuity = Continuity()
+        self.stamp_ns = 0
+        """The game's clock."""
+        self._heard_ns: int | None = None
+        self._patience_ns = SILENCE_NS
+        self._coasted_ns = 0
+
+    def feed(self, frame: BodyFrame, now_ns: int) -> list[GameEvent]:
+        """Takes a frame, and plays as far as every live player's frames allow."""
+        if frame.rig != rig.NAME:
+            return []
+        events, heard = [], False
+        for body, (body_id, name) in enumerate(zip(frame.ids, frame.names, strict=True)):
+            if self._names and name not in self._names:
+                continue
+            key = (frame.origin.source, body_id)
+            step = self._continuity.step(key, frame.origin)
+            if step is not Step.STALE:
+                events += self._record(key, name, frame, body, step)
+                self._tracks[key].heard_ns = now_ns
+                heard = True
+        if heard:
+            self._hear(now_ns)
+            events += self._follow(now_ns)
+        return events
+
+    def wait(self, now_ns: int) -> list[GameEvent]:
+        """Call this often: it sees players off, and keeps balls flying when all frames stop."""
+        if self._heard_ns is None:
+            return []
+        if now_ns < self._heard_ns + self._coasted_ns:
+            self._rewind_arrivals(now_ns)
+        events = []
+        due_ns = now_ns - self._heard_ns - self._patience_ns - self._coasted_ns
+        if due_ns >= STEP_NS:
+            events += self._see(self._take(math.inf))
+            events += self._play_until(self.stamp_ns + min(due_ns, GAP_NS))
+            self._coasted_ns += due_ns - due_ns % STEP_NS
+        for key, track in list(self._tracks.items()):
+            if now_ns - track.heard_ns > LEAVE_NS:
+                events += self._see(track.waiting)
+                del self._tracks[key]
+                self._continuity.forget(key)
+                self._game.leave(key)
+        return events
+
+    def objects(self) -> list[GameObject]:
+        return list(self._game.objects({key: track.pose for key, track in self._tracks.items()}))
+
+    def _record(
+        self, key: PlayerKey, name: str, frame: BodyFrame, body: int, step: Step
+    ) -> list[GameEvent]:
+        stamp_ns, pose = frame.origin.stamp_ns, frame.poses[body]
+        track = self._tracks.get(key)
+        if track is None:
+            self._tracks[key] = Track(key, name, stamp_ns, pose)
+        elif step is Step.NEXT and stamp_ns - track.stamp_ns <= GAP_NS:
+            track.extend(name, stamp_ns, pose)
+        else:
+            # What waits from before a rewind would otherwise block the queue.
+            overtaken = track.take(math.inf) if stamp_ns < track.stamp_ns else []
+            track.restart(name, stamp_ns, pose)
+            return self._see(overtaken)
+        return []
+
+    def _hear(self, now_ns: int) -> None:
+        if self._heard_ns is not None and now_ns < self._heard_ns:
+            self._rewind_arrivals(now_ns)
+        # Frames of a slow replay are far apart, but they have not stopped.
+        if self._heard_ns is not None and now_ns > self._heard_ns:
+            self._patience_ns = min(max(SILENCE_NS, 3 * (now_ns - self._heard_ns)), LEAVE_NS)
+        self._heard_ns, self._coasted_ns = now_ns, 0
+
+    def _rewind_arrivals(self, now_ns: int) -> None:
+        self._heard_ns, self._coasted_ns = now_ns, 0
+        for track in self._tracks.values():
+            track.heard_ns = min(track.heard_ns, now_ns)
+
+    def _follow(self, now_ns: int) -> list[GameEvent]:
+        live = [
+            track.stamp_ns
+            for track in self._tracks.values()
+            if now_ns - track.heard_ns <= self._patience_ns
+        ]
+        newest_ns = max(live)
+        if not self.stamp_ns <= newest_ns <= self.stamp_ns + GAP_NS + REORDER_NS:
+            # After a rewind, a pause or a seek, the clock is set without any time passing.
+            self.stamp_ns = newest_ns
+        late = self._see(self._take(self.stamp_ns))
+        return late + self._play_until(max(min(live), newest_ns - REORDER_NS))
+
+    def _play_until(self, stamp_ns: int) -> list[GameEvent]:
+        events: list[GameEvent] = []
+        while self.stamp_ns + STEP_NS <= stamp_ns:
+            self.stamp_ns += STEP_NS
+            events += self._game.step()
+            events += self._see(self._take(self.stamp_ns))
+        return events
+
+    def _take(self, until_ns: float) -> list[Player]:
+        players = [player for track in self._tracks.values() for player in track.take(until_ns)]
+        return sorted(players, key=lambda player: (player.stamp_ns, player.key))
+
+    def _see(self, players: Iterable[Player]) -> list[GameEvent]:
+        return [event for player in players for event in self._game.see(player)]

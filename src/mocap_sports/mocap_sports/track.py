@@ -1,0 +1,50 @@
+"""One player's frames, at any rate, as poses at the rate at which games step."""
+
+from collections import deque
+
+import numpy as np
+
+from mocap_core.arrays import dot, unit
+from mocap_core.poses import Poses
+from mocap_sports.game import STEP_NS, Player, PlayerKey
+
+
+class Track:
+    """Steps count from the first frame, so a clip gives the same poses whenever it is played."""
+
+    def __init__(self, key: PlayerKey, name: str, stamp_ns: int, pose: Poses) -> None:
+        self.key = key
+        self.waiting: deque[Player] = deque()
+        """Poses that the game has yet to see, oldest first."""
+        self.heard_ns = 0
+        """When the newest frame arrived."""
+        self.restart(name, stamp_ns, pose)
+
+    def restart(self, name: str, stamp_ns: int, pose: Poses) -> None:
+        self.waiting.append(Player(self.key, name, stamp_ns, pose, fresh=True))
+        self.stamp_ns, self.pose = stamp_ns, pose
+        self._due_ns = stamp_ns + STEP_NS
+
+    def extend(self, name: str, stamp_ns: int, pose: Poses) -> None:
+        while self._due_ns <= stamp_ns:
+            fraction = (self._due_ns - self.stamp_ns) / (stamp_ns - self.stamp_ns)
+            between = _blend(self.pose, pose, fraction)
+            self.waiting.append(Player(self.key, name, self._due_ns, between, fresh=False))
+            self._due_ns += STEP_NS
+        self.stamp_ns, self.pose = stamp_ns, pose
+
+    def take(self, until_ns: float) -> list[Player]:
+        taken = []
+        while self.waiting and self.waiting[0].stamp_ns <= until_ns:
+            taken.append(self.waiting.popleft())
+        return taken
+
+
+def _blend(a: Poses, b: Poses, fraction: float) -> Poses:
+    """Straight lines are near enough between two frames, and far cheaper than rigid bones."""
+    nearer = np.copysign(fraction, dot(a.rotations, b.rotations))
+    return Poses(
+        a.positions + (b.positions - a.positions) * fraction,
+        unit(a.rotations * (1 - fraction) + b.rotations * nearer),
+        np.minimum(a.confidences, b.confidences),
+    )
