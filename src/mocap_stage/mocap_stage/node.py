@@ -19,7 +19,7 @@ from mocap_stage.roster import LONGEST_STEP_S, Group, Roster
 class StageNode(Node):
     def __init__(self) -> None:
         super().__init__("stage")
-        self._log = super().get_logger()
+        self._log = Node.get_logger(self)
         self._roster = Roster()
         self._events = EventPublisher(self)
         self._publish = state.skeleton_publisher(self, topics.SKELETONS)

@@ -20,7 +20,7 @@ class SourceNode(Node, Generic[S]):
 
     def __init__(self, driver: str, schema: type[S]) -> None:
         super().__init__(driver)
-        self.log = super().get_logger()
+        self.log = Node.get_logger(self)
         self.settings = declare_settings(self, schema)
         self.source: str = self.settings.name or self.get_name()
         self._output = Output(self.settings)

@@ -34,7 +34,7 @@ def perform(settings: ScriptedSettings, performer: str) -> Motion:
 def walk(settings: ScriptedSettings) -> Choreography:
     """Strolls anticlockwise, glancing about, and stops twice a lap to look toward the middle."""
     radius = settings.radius / scale_of(settings)
-    steps = round(math.pi * radius / STEP_LENGTH) + 1
+    steps = math.ceil(math.pi * radius / STEP_LENGTH) + 1
     # Each half lap starts and ends with half a step. Keys fall mid-stance and as a heel lands.
     paces = np.array([0.25, 0.75, *[1.0] * (2 * steps - 4), 0.75, 0.25])
     act = Choreography(x=radius, facing=90)
@@ -106,7 +106,7 @@ def shoot(settings: ScriptedSettings) -> Choreography:
     act = Choreography(left=_READY, right=_READY)
     for shot in range(8):
         end = act.seconds + 5
-        effort, aim = math.sin(2.4 * shot), 2 * math.sin(1.7 * shot)
+        effort, aim = math.sin(2.4 * shot), 1.2 * math.sin(1.7 * shot)
         if shot % 3 == 2:
             act.to(0.6, look=35, hands=HANGING)
             act.to(0.7, look=0, hands=_READY)
@@ -115,27 +115,24 @@ def shoot(settings: ScriptedSettings) -> Choreography:
                 act.to(0.38, right=Hand(0.3, 0.3, -0.17, 85, -20), lean=14, rise=-0.05, nod=25)
                 act.to(0.27, right=Hand(0.3, 0.3, -0.41, 85, 10), lean=17, rise=-0.07)
         act.to(0.4, hands=Hand(0.3, out, -0.24, 0, -15), lean=6, rise=-0.03, nod=-10, facing=aim)
-        act.to(0.55 + 0.1 * math.sin(shot), nod=-14)
-        act.to(0.35, hands=Hand(0.27, out, -0.29, 0, -15), lean=13, rise=-0.14 - 0.015 * effort)
-        # A taller shooter's hands go further, and take longer over it.
-        push_s = (0.48 - 0.01 * effort) * scale_of(settings)
+        act.to(0.4 + 0.1 * math.sin(shot), nod=-14)
+        act.to(0.3, hands=Hand(0.26, out, -0.29, 0, -15), lean=12, rise=-0.12)
         act.to(
-            0.6 * push_s,
-            left=Hand(0.29, out, 0.17, 0, -20),
-            right=Hand(0.26, out, 0.17, 70, -55),
+            0.4,
+            left=Hand(0.23, out, 0.11, 0, -20),
+            right=Hand(0.2, out, 0.11, 70, -55),
             lean=4,
-            rise=-0.03,
+            rise=-0.13 - 0.008 * effort,
             nod=-20,
         )
         act.to(
-            0.4 * push_s,
-            left=Hand(0.25, 0.24, 0.33, 10, -10),
-            right=Hand(0.31 - 0.02 * effort, 0.15, 0.44 + 0.01 * effort, 90, 25),
-            lean=0,
-            rise=0.04,
+            0.27 * scale_of(settings),  # A taller shooter's hand has further to go
+            left=Hand(0.28, 0.26, 0.28, 10, -10),
+            right=Hand(0.358, 0.138, 0.41, 90, 25),
+            rise=0.05,
         )
-        act.to(0.2, right=Hand(0.33, 0.16, 0.43, 90, 70), left=Hand(0.24, 0.29, 0.27, 15))
-        act.to(0.3, rise=0, nod=-24)
+        act.to(0.2, right=Hand(0.37, 0.16, 0.39, 90, 70), left=Hand(0.26, 0.3, 0.24, 15))
+        act.to(0.3, rise=0, lean=0, nod=-24)
         act.to(0.4, hands=Hand(0.35, 0.28, -0.05, 50, 15), nod=-14)
         act.to(0.4, hands=_READY, nod=-6)
         act.to(end - act.seconds, nod=0, facing=0)
@@ -189,24 +186,28 @@ def dance(settings: ScriptedSettings) -> Choreography:
         (Hand(0.12, 0.5, 0.38, 80), Hand(0.16, 0.1, 0.42, 80)),
     )
     act = Choreography(y=-0.2, rise=-0.02, left=low, right=pumped)
+    left, right = low, pumped
     for leading, trailing in arms:
-        for bar in range(4):
-            side, other, sign = (("left", "right", 1), ("right", "left", -1))[bar % 2]
-            act.to(beat_s / 2, y=-0.1 * sign, rise=-0.08, nod=8, lean=6)
-            act.to(beat_s / 2, y=0.08 * sign, rise=-0.03, nod=0, hands=_between(leading, trailing))
-            act.to(
-                beat_s / 2,
-                **{side: leading, other: trailing},
-                y=0.2 * sign,
-                rise=-0.08,
-                nod=8,
-                twist=12 * sign,
-                tilt=-4 * sign,
-                look=22 * sign,
-            )
-            act.to(beat_s / 2, rise=-0.02, nod=-2, lean=2)
+        for sign in (1, -1, 1, -1):
+            next_left, next_right = (leading, trailing)[::sign]
+            for share, y, rise in ((0.2, -0.1, -0.08), (0.55, 0.08, -0.03), (0.9, 0.2, -0.08)):
+                act.to(
+                    beat_s / 2,
+                    left=_toward(left, next_left, share),
+                    right=_toward(right, next_right, share),
+                    y=y * sign,
+                    rise=rise,
+                    nod=-130 * (rise + 0.02),
+                    twist=60 * y * sign,
+                    tilt=-20 * y * sign,
+                    look=100 * y * sign,
+                    lean=5,
+                )
+            left, right = next_left, next_right
+            act.to(beat_s / 2, left=left, right=right, rise=-0.02, nod=-2, lean=2)
+    act.to(beat_s, hands=Hand(0.25, 0.65, 0.0, 60), y=-0.05, twist=-10, tilt=0, look=0)
     for quarter in range(1, 5):
-        turning = {"twist": 10, "tilt": 0, "look": 25, "hands": Hand(0.14, 0.5, -0.3, 40)}
+        turning = {"twist": 10, "look": 25, "hands": Hand(0.14, 0.5, -0.3, 40)}
         act.to(beat_s / 2, **turning, facing=90 * quarter - 45, rise=-0.06)
         act.to(beat_s / 2, facing=90 * quarter, rise=-0.02)
     act.close(beat_s)
@@ -227,10 +228,10 @@ def _wave(act: Choreography, side: str, times: int) -> None:
         act.to(0.22, **{side: Hand(0.2, 0.36, 0.24, 70, -10)})
 
 
-def _between(a: Hand, b: Hand) -> Hand:
-    """Halfway, on an arc that clears the body."""
-    middle = Hand(*((first + second) / 2 for first, second in zip(a, b, strict=True)))
-    return middle._replace(forward=middle.forward + 0.06)
+def _toward(a: Hand, b: Hand, share: float) -> Hand:
+    """Part of the way, on an arc that clears the body."""
+    hand = Hand(*(first + share * (second - first) for first, second in zip(a, b, strict=True)))
+    return hand._replace(forward=hand.forward + math.dist(a[:3], b[:3]) * share * (1 - share))
 
 
 ACTS: dict[str, Callable[[ScriptedSettings], Choreography]] = {

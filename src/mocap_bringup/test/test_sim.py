@@ -1,0 +1,41 @@
+"""`mocap sim`, into a real socket."""
+
+import time
+
+import pytest
+
+from mocap_bringup.cli import main
+from mocap_drivers.udp import Listener
+from mocap_drivers.xsens.decoder import Decoder
+
+
+def test_each_file_is_a_character_named_by_its_stem(data):
+    files = [str(data / "xsens" / name) for name in ("full-body-9-frames.bvh", "upper-body.bvh")]
+    with Listener("127.0.0.1", 0) as port:
+        options = f"--port {port.getsockname()[1]} --seconds 0.5 --rate 20 --type 01 --split --loop"
+        started = time.monotonic()
+        assert main(["sim", "xsens", *files, *options.split()]) == 0
+        assert time.monotonic() - started >= 0.45
+        datagrams = port.take(1, time.time_ns)
+    assert [each.data[4:6] for each in datagrams] == [b"12"] * 2 + [b"01"] * (10 * 2 * 3)
+    frames, problems = Decoder("suit").decode(datagrams)
+    assert [frame.names for frame in frames] == [("full-body-9-frames", "upper-body")] * 10
+    assert not problems
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("", "DEVICE"),
+        ("xsens", "FILE"),
+        ("xsens gone.bvh", "gone.bvh"),
+        ("xsens a.bvh --port 70000", "--port must be from 1 to 65535"),
+        ("xsens a.bvh --rate nan", "--rate must be from 1 to 240"),
+        ("xsens a.bvh --seconds 0", "--seconds must be more than 0"),
+        ("xsens a.bvh --type 05", "--type"),
+    ],
+)
+def test_bad_input_gets_one_line(capsys, arguments, cause):
+    assert main(["sim", *arguments.split()]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
