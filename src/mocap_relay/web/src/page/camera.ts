@@ -1,0 +1,84 @@
+/** An orbit camera that keeps the action framed until the spectator takes over. */
+
+import { MathUtils, PerspectiveCamera, Vector3 } from "three";
+import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+
+import type { Interest, Triple } from "../client";
+import { frame } from "../scene/framing";
+import type { Stage } from "../scene/stage";
+
+/** Degrees from the arena's +x, and above the floor. A tall screen looks more along the court. */
+const ANGLES = {
+  court: { wide: -118, tall: -158, elevation: 13 },
+  stage: { wide: -25, tall: -25, elevation: 10 },
+};
+const FOV = { wide: 38, tall: 58 };
+const EMPTY_STAGE = [new Vector3(0, -3, 0), new Vector3(0, 3, 2.5)];
+const NEAREST_FRAMING = 5;
+/** Half-lives in seconds: it backs off promptly for someone leaving the picture, and closes in lazily. */
+const EASING = { out: 0.5, in: 2.5, pan: 1.2, turn: 0.25 };
+/** Seconds after the first sight of anything in which it cuts to the framing, as the cast arrives. */
+const SETTLING = 1;
+
+export class OrbitCamera extends PerspectiveCamera {
+  /** Whether it is framing the action by itself. */
+  following = true;
+  private readonly controls: OrbitControls;
+  private settling = SETTLING;
+
+  constructor(surface: HTMLElement) {
+    super(FOV.wide, 1, 0.1, 500);
+    this.up.set(0, 0, 1);
+    this.position.set(1, 0, 0);
+    this.controls = new OrbitControls(this, surface);
+    this.controls.minDistance = 0.8;
+    this.controls.maxDistance = 200;
+    this.controls.maxPolarAngle = MathUtils.degToRad(89);
+    this.controls.screenSpacePanning = false;
+    this.controls.listenToKeyEvents(surface);
+    this.controls.addEventListener("start", () => (this.following = false));
+    surface.addEventListener("keydown", ({ key }) => (this.following &&= !key.startsWith("Arrow")));
+  }
+
+  /** Rounded, so that a camera that is nearly still sends nothing. */
+  get interest(): Interest["view"] {
+    const rounded = (vector: Vector3, steps: number) =>
+      vector.toArray().map((value) => Math.round(value * steps) / steps) as Triple;
+    return {
+      position: rounded(this.position, 2),
+      direction: rounded(this.getWorldDirection(new Vector3()), 10),
+    };
+  }
+
+  resize(width: number, height: number): void {
+    this.aspect = width / height;
+    this.fov = this.aspect < 1 ? FOV.tall : FOV.wide;
+    this.updateProjectionMatrix();
+  }
+
+  update(stage: Stage, elapsed: number): void {
+    if (this.following) this.follow(stage, elapsed);
+    this.controls.update();
+    this.updateMatrixWorld();
+  }
+
+  private follow({ venue, sights, performers }: Stage, elapsed: number): void {
+    const angles = venue.hasCourt ? ANGLES.court : ANGLES.stage;
+    const azimuth = venue.yaw + MathUtils.degToRad(this.aspect < 1 ? angles.tall : angles.wide);
+    // A crowd hides itself unless it is seen from higher up.
+    const elevation = MathUtils.degToRad(angles.elevation + Math.min(18, performers.length / 3));
+    const side = new Vector3(Math.cos(azimuth), Math.sin(azimuth), Math.tan(elevation)).normalize();
+    const wanted = frame(sights.length ? sights : EMPTY_STAGE, side, this.fov, this.aspect);
+    wanted.distance = Math.max(wanted.distance, NEAREST_FRAMING);
+
+    const share = (halfLife: number) => (this.settling > 0 ? 1 : 1 - 0.5 ** (elapsed / halfLife));
+    const { target } = this.controls;
+    const back = this.position.clone().sub(target);
+    const zoom = share(wanted.distance > back.length() ? EASING.out : EASING.in);
+    const distance = MathUtils.lerp(back.length(), wanted.distance, zoom);
+    back.normalize().lerp(side, share(EASING.turn)).setLength(distance);
+    target.lerp(wanted.target, share(EASING.pan));
+    this.position.addVectors(target, back);
+    if (performers.length) this.settling -= Math.min(elapsed, SETTLING / 4);
+  }
+}

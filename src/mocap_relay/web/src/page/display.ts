@@ -1,0 +1,59 @@
+/** The canvas and its renderer, at the best quality that this machine keeps up with. */
+
+import type { Scene } from "three";
+import { NeutralToneMapping, WebGLRenderer } from "three";
+
+import type { Quality, QualityName } from "../scene/quality";
+import { Governor, QUALITIES } from "../scene/quality";
+import type { OrbitCamera } from "./camera";
+
+export class Display {
+  readonly renderer: WebGLRenderer;
+  width = 0;
+  height = 0;
+  private readonly governor: Governor;
+
+  /** Throws if the browser has no WebGL 2. A `pinned` quality is never lowered. */
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
+    private readonly pinned: QualityName | null,
+  ) {
+    const first = pinned ?? (rendersInSoftware() ? "low" : "high");
+    this.governor = new Governor(first);
+    this.renderer = new WebGLRenderer({ canvas, antialias: QUALITIES[first].pixelRatio >= 1 });
+    this.renderer.toneMapping = NeutralToneMapping;
+    this.renderer.shadowMap.enabled = true;
+  }
+
+  get quality(): Quality {
+    return QUALITIES[this.governor.quality];
+  }
+
+  /** Starts a frame, `elapsed` seconds after the last: follows the window's size and the pace. */
+  prepare(camera: OrbitCamera, elapsed: number): void {
+    if (!this.pinned) this.governor.frame(elapsed);
+    const { canvas, renderer } = this;
+    const width = Math.max(1, canvas.clientWidth);
+    const height = Math.max(1, canvas.clientHeight);
+    const ratio = Math.min(devicePixelRatio, this.quality.pixelRatio);
+    if (width !== this.width || height !== this.height || ratio !== renderer.getPixelRatio()) {
+      [this.width, this.height] = [width, height];
+      renderer.setDrawingBufferSize(width, height, ratio);
+      camera.resize(width, height);
+    }
+    if (canvas.dataset.quality !== this.governor.quality) canvas.dataset.quality = this.governor.quality;
+  }
+
+  draw(scene: Scene, camera: OrbitCamera): void {
+    this.renderer.render(scene, camera);
+  }
+}
+
+/** Antialiasing is chosen before the first frame, so this cannot wait for a measurement. */
+function rendersInSoftware(): boolean {
+  const probe = document.createElement("canvas").getContext("webgl2");
+  const info = probe?.getExtension("WEBGL_debug_renderer_info");
+  const name = info ? String(probe?.getParameter(info.UNMASKED_RENDERER_WEBGL)) : "";
+  probe?.getExtension("WEBGL_lose_context")?.loseContext();
+  return /swiftshader|llvmpipe|software|basic render/i.test(name);
+}

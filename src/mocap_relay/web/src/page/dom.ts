@@ -1,0 +1,27 @@
+import type { Color } from "three";
+
+export function byId(id: string): HTMLElement {
+  const found = document.getElementById(id);
+  if (!found) throw new Error(`the page has no #${id}`);
+  return found;
+}
+
+/** Strings among the children become text, never markup. */
+export function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/** A name with its performer's colour. `bdi` keeps right-to-left names from reordering the line. */
+export function nameChip(name: string, colour: Color): HTMLElement {
+  const chip = element("bdi", "name", name);
+  chip.style.setProperty("--colour", colour.getStyle());
+  return chip;
+}
+
+/** Leaves unchanged text alone, so that screen readers do not repeat it. */
+export function setText(target: HTMLElement, text: string): void {
+  if (target.textContent !== text) target.textContent = text;
+}

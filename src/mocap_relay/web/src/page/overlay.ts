@@ -1,0 +1,90 @@
+/** The panels over the stage: connection, score, event feed and notices. */
+
+import type { Client, Missed, Score, ShowEvent } from "../client";
+import type { Palette } from "../scene/palette";
+import { byId, element, nameChip, setText } from "./dom";
+import type { Notice } from "./wording";
+import { deed, noticeFor, traffic } from "./wording";
+
+const FEED = { lines: 5, seconds: 9 };
+const MOST_SCORE_ROWS = 8;
+const STATES = {
+  connecting: "Connecting",
+  live: "Live",
+  reconnecting: "Reconnecting",
+  refused: "Refused",
+  closed: "Closed",
+};
+
+export class Overlay {
+  private shownScores = "";
+
+  constructor(private readonly palette: Palette) {}
+
+  update({ status, meter, world }: Client, now: number): void {
+    const live = status.state === "live";
+    const { latency, bytesPerSecond } = meter.read(now);
+    document.body.dataset.state = status.state;
+    setText(byId("state"), STATES[status.state]);
+    setText(byId("traffic"), live ? traffic(latency, bytesPerSecond) : "");
+    if (live) setText(byId("world"), status.welcome.world);
+    const performers = [...world.members.values()].filter(({ kind }) => kind === "performer");
+    showNotice(noticeFor(status, performers.length));
+    this.showScores(world.scores.filter(({ players }) => players.length > 0));
+  }
+
+  announce(event: ShowEvent): void {
+    const { kind, performer, details } = event;
+    const line = element("li", "panel", element("span", "deed", deed(event)));
+    line.dataset.kind = kind;
+    if (performer) line.prepend(nameChip(performer, this.palette.of(performer)), " ");
+    if (typeof details.points === "number" && details.points > 0) {
+      line.append(" ", element("b", "", `+${details.points}`));
+    }
+    addToFeed(line);
+  }
+
+  announceMissed({ first, last }: Missed): void {
+    const count = last - first + 1;
+    addToFeed(element("li", "panel deed", `${count} ${count === 1 ? "event was" : "events were"} lost`));
+  }
+
+  private showScores(scores: Score[]): void {
+    const colours = scores.map(({ players }) => players.map((name) => this.palette.of(name)));
+    const fingerprint = JSON.stringify([scores, colours]);
+    if (fingerprint === this.shownScores) return;
+    this.shownScores = fingerprint;
+    byId("scores").replaceChildren(...scores.map((score) => this.scoreTable(score)));
+  }
+
+  private scoreTable({ game, players, points, attempts }: Score): HTMLElement {
+    const rows = players
+      .map((name, i) => ({ name, scored: points[i] ?? 0, tries: attempts[i] ?? 0 }))
+      .sort((a, b) => b.scored - a.scored)
+      .slice(0, MOST_SCORE_ROWS)
+      .map(({ name, scored, tries }) =>
+        element(
+          "tr",
+          "",
+          element("td", "", nameChip(name, this.palette.of(name))),
+          element("td", "attempts", String(tries)),
+          element("td", "points", String(scored)),
+        ),
+      );
+    const headings = [game, "Tries", "Pts"].map((heading) => element("th", "", heading));
+    return element("table", "panel", element("tr", "", ...headings), ...rows);
+  }
+}
+
+export function showNotice(notice: Notice | null): void {
+  byId("notice").hidden = notice === null;
+  setText(byId("notice-title"), notice?.title ?? "");
+  setText(byId("notice-detail"), notice?.detail ?? "");
+}
+
+function addToFeed(line: HTMLElement): void {
+  const feed = byId("feed");
+  feed.append(line);
+  if (feed.children.length > FEED.lines) feed.firstElementChild!.remove();
+  setTimeout(() => line.remove(), 1000 * FEED.seconds);
+}
