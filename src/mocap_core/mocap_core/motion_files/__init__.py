@@ -2,16 +2,20 @@
 
 from mocap_core.motion_files.files import (
     Recording,
+    check_writable,
     performer_name,
     read_motions,
     read_recording,
+    write_motions,
 )
 from mocap_core.motion_files.options import BvhOptions
 
 __all__ = [
     "BvhOptions",
     "Recording",
+    "check_writable",
     "performer_name",
     "read_motions",
     "read_recording",
+    "write_motions",
 ]

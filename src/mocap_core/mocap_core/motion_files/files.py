@@ -1,42 +1,127 @@
-"""Reads a motion file by its content."""
+"""Picks a reader by a file's content, and a writer by its extension."""
 
+import lzma
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO
 
 from mocap_core import text_files
 from mocap_core.errors import MocapError
 from mocap_core.motion import Motion
-from mocap_core.motion_files import bvh_reader
+from mocap_core.motion_files import bvh_reader, bvh_writer, csv_format, mvnx, npz_format
 from mocap_core.motion_files.options import BvhOptions
 from mocap_core.motion_files.problems import BrokenFile
 from mocap_core.motion_files.retarget import Findings, retarget
 
-_SUFFIXES = (".bvh", ".mvnx", ".csv", ".npz", ".xz")
+Writer = Callable[[IO[bytes], Sequence[Motion]], None]
+
+_WRITERS: dict[str, Writer] = {
+    ".bvh": bvh_writer.write_bvh,
+    ".csv": csv_format.write_csv,
+    ".npz": npz_format.write_npz,
+}
+_SUFFIXES = (*_WRITERS, ".mvnx", ".xz")
 
 
 @dataclass(frozen=True, eq=False)
 class Recording:
+    """A file's motions, and what a person may want to know about how they were read."""
+
     format: str
     motions: list[Motion]
     findings: list[Findings] = field(default_factory=list)
+    """One for each motion, if the file has a skeleton of its own."""
     warnings: list[str] = field(default_factory=list)
 
 
 def performer_name(path: Path) -> str:
+    """The file's name without its format's suffixes: `10_01.daz.bvh.xz` gives `10_01.daz`."""
     while path.suffix.lower() in _SUFFIXES:
         path = path.with_suffix("")
     return path.name
 
 
 def read_motions(path: Path, options: BvhOptions | None = None) -> list[Motion]:
+    """Every performer in the file, on the rig. There is at least one."""
     return read_recording(path, options).motions
 
 
 def read_recording(path: Path, options: BvhOptions | None = None) -> Recording:
-    text = text_files.read_text(path)
+    """As `read_motions`, with the guesses and warnings."""
+    content = text_files.read_bytes(path)
+    text = None if npz_format.is_npz(content) else text_files.decode(content, path)
     try:
-        clips, warnings = bvh_reader.read_bvh(text)
-        done = [retarget(clip, performer_name(path), options or BvhOptions()) for clip in clips]
-    except BrokenFile as error:
-        raise MocapError(f"{path}:{error.line}: {error}") from None
-    return Recording("BVH", [m for m, _ in done], [f for _, f in done], warnings)
+        if text is None:
+            return Recording("NPZ", npz_format.read_npz(content))
+        del content
+        return _read_text(text, performer_name(path), options or BvhOptions())
+    except MocapError as error:
+        line = f":{error.line}" if isinstance(error, BrokenFile) and error.line else ""
+        raise MocapError(f"{path}{line}: {error}") from None
+
+
+def _read_text(text: str, performer: str, options: BvhOptions) -> Recording:
+    if csv_format.is_csv(text):
+        return Recording("CSV", csv_format.read_csv(text, performer))
+    if mvnx.is_mvnx(text):
+        kind, clips, warnings = "MVNX", mvnx.read_mvnx(text), list[str]()
+    elif bvh_reader.is_bvh(text):
+        kind, (clips, warnings) = "BVH", bvh_reader.read_bvh(text)
+    elif not text.strip():
+        raise BrokenFile("the file is empty")
+    elif text.startswith("version https://git-lfs"):
+        raise BrokenFile("this is a Git LFS pointer, not the recording; run git lfs pull")
+    else:
+        raise BrokenFile(
+            "not a motion file: expected BVH (HIERARCHY), MVNX, NPZ, "
+            "or CSV with columns such as time and hips_x",
+            1,
+        )
+    recording = Recording(kind, [], [], warnings)
+    failures = []
+    for clip in clips:
+        count = len(recording.motions)
+        try:
+            motion, findings = retarget(
+                clip, f"{performer} {count + 1}" if count else performer, options
+            )
+        except BrokenFile as error:
+            # A prop or a camera can have a ROOT of its own.
+            failures.append(error)
+            warnings.append(f"left out {clip.names[0]}: {error}")
+        else:
+            recording.motions.append(motion)
+            recording.findings.append(findings)
+    if not recording.motions:
+        raise failures[0]
+    return recording
+
+
+def check_writable(path: Path) -> None:
+    """Raises now if `write_motions` would refuse this name."""
+    _writer(path)
+
+
+def write_motions(path: Path, motions: Sequence[Motion]) -> None:
+    """Writes .bvh, .csv or .npz, packed if .xz follows. A failure leaves `path` as it was."""
+    write = _writer(path)
+    if not motions:
+        raise MocapError(f"cannot write {path}: there is no motion")
+    for motion in motions:
+        if not len(motion.times) or not motion.poses.is_valid():
+            raise MocapError(f"cannot write {path}: {motion.performer!r} has no valid poses")
+    with text_files.replacing(path) as file:
+        if path.suffix.lower() == ".xz":
+            with lzma.LZMAFile(file, "w", preset=1) as packed:
+                write(packed, motions)
+        else:
+            write(file, motions)
+
+
+def _writer(path: Path) -> Writer:
+    name = path.name.lower()
+    suffix = Path(name if name.endswith(".npz.xz") else name.removesuffix(".xz")).suffix
+    if suffix not in _WRITERS:
+        raise MocapError(f"cannot write {path}: the name must end in one of {', '.join(_WRITERS)}")
+    return _WRITERS[suffix]

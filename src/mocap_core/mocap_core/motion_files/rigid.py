@@ -29,12 +29,12 @@ def fit_rigid(targets: Poses, scale: float) -> Poses:
                 )
         else:
             offset = rig.REST_OFFSETS[joint] * scale
-            rotations[:, joint] = _at_ease(rig.JOINTS[joint], rotations[:, parent])
+            rotations[:, joint] = at_ease(rig.JOINTS[joint], rotations[:, parent])
         positions[:, joint] = positions[:, parent] + quat.rotate(rotations[:, parent], offset)
     return Poses(positions, _continuous(unit(rotations)), targets.confidences)
 
 
-def _at_ease(joint: str, parent: Floats) -> Floats:
+def at_ease(joint: str, parent: Floats) -> Floats:
     """A lost joint's rotation: arms hang by the sides and legs hang plumb."""
     if joint in _ARM_DROP:
         return quat.multiply(parent, quat.about(X, _ARM_DROP[joint]))

@@ -36,7 +36,7 @@ def body_scale(poses: Poses) -> float:
     for side in rig.SIDES:
         weights[[rig.index(f"{side}_lower_leg"), rig.index(f"{side}_foot")]] = 0.5
         weights[[rig.index(f"{side}_lower_arm"), rig.index(f"{side}_hand")]] = 0.01
-    weights *= known
+    weights *= known & known[list(rig.PARENTS)]
     return float(bones @ weights / (average @ weights or 1))
 
 

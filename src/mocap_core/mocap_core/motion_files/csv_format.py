@@ -1,0 +1,135 @@
+"""Motions as a table: a row for each performer and frame. A lost joint's cells are empty."""
+
+import csv
+import heapq
+import io
+import re
+from collections.abc import Iterator, Sequence
+from typing import IO
+
+import numpy as np
+
+from mocap_core import quat, rig
+from mocap_core.arrays import Floats, length, unit
+from mocap_core.motion import Motion
+from mocap_core.motion_files import numbers
+from mocap_core.motion_files.problems import BrokenFile, quoted
+from mocap_core.motion_files.rigid import at_ease
+from mocap_core.motion_files.space import body_scale
+from mocap_core.poses import Poses
+
+_FIELDS = ("x", "y", "z", "qx", "qy", "qz", "qw")
+_POSE_COLUMNS = tuple(f"{joint}_{field}" for joint in rig.JOINTS for field in _FIELDS)
+COLUMNS = ("time", "performer", *_POSE_COLUMNS)
+
+_HEADER = re.compile(r"^.*\bhips[_ -]x\b.*$", re.IGNORECASE | re.MULTILINE)
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+"""A spreadsheet would run such a name, unless an apostrophe comes first."""
+_JOINT_CELLS = ",%.6f" * len(_FIELDS)
+
+
+def write_csv(file: IO[bytes], motions: Sequence[Motion]) -> None:
+    file.write(f"{','.join(COLUMNS)}\n".encode())
+    for _, row in heapq.merge(*map(_rows, motions), key=lambda timed: timed[0]):
+        file.write(row.encode(errors="replace"))
+
+
+def _rows(motion: Motion) -> Iterator[tuple[float, str]]:
+    name = "'" + motion.performer if _FORMULA.match(motion.performer) else motion.performer
+    if re.search(r'[",;\n\r\t]', name):
+        name = '"' + name.replace('"', '""') + '"'
+    values = np.concatenate([motion.poses.positions, motion.poses.rotations], axis=-1)
+    for time, joints, confidences in zip(
+        motion.times, values, motion.poses.confidences, strict=True
+    ):
+        cells = (
+            _JOINT_CELLS % tuple(joint) if confidence > rig.LOST else "," * len(_FIELDS)
+            for joint, confidence in zip(joints.tolist(), confidences.tolist(), strict=True)
+        )
+        yield time, f"{time:.6f},{name}{''.join(cells)}\n"
+
+
+def is_csv(text: str) -> bool:
+    return _HEADER.search(text[:20_000]) is not None
+
+
+def read_csv(text: str, performer: str) -> list[Motion]:
+    """`performer` names the rows that name nobody."""
+    rows = _table(text)
+    line, header = next(rows)
+    names = [re.sub(r"[ -]", "_", cell.lower()) for cell in header]
+    for column in COLUMNS:
+        if names.count(column) > 1:
+            raise BrokenFile(f"there are two columns named {column}", line)
+        if column not in names and column != "performer":
+            raise BrokenFile(f"there is no column {column}", line)
+    wanted = [names.index(column) for column in _POSE_COLUMNS]
+    needed = max(names.index(column) for column in COLUMNS if column in names) + 1
+    frames: dict[str, dict[float, Floats]] = {}
+    for line, cells in rows:
+        if cells == header:
+            continue
+        if len(cells) < needed or any(cells[len(header) :]):
+            raise BrokenFile(f"{len(cells)} cells, but the header has {len(header)}", line)
+        name = cells[names.index("performer")] if "performer" in names else ""
+        name = name[1:] if name.startswith("'") and _FORMULA.match(name) else name or performer
+        time = numbers.number(cells[names.index("time")], "time", line)
+        values = _joints([cells[index] for index in wanted], line)
+        earlier = frames.setdefault(name, {}).setdefault(time, values)
+        if not np.array_equal(earlier, values):
+            raise BrokenFile(f"{quoted(name)} already has a pose at time {time:g}", line)
+    if not frames:
+        raise BrokenFile("there are no rows below the header", line)
+    start = min(min(times) for times in frames.values())
+    return [_motion(name, by_time, start) for name, by_time in frames.items()]
+
+
+def _table(text: str) -> Iterator[tuple[int, list[str]]]:
+    """The header and the rows below it that hold something, with their line numbers."""
+    header = _HEADER.search(text)
+    assert header, "is_csv comes first"
+    above = text.count("\n", 0, header.start())
+    delimiter = max(",;\t|", key=header[0].count)
+    reader = csv.reader(
+        io.StringIO(text[header.start() :]), delimiter=delimiter, skipinitialspace=True
+    )
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells[1:]) or reader.line_num == 1 or (any(cells) and cells[0][0] != "#"):
+                yield above + reader.line_num, cells
+    except csv.Error as error:
+        raise BrokenFile(f"broken CSV: {error}", above + reader.line_num) from None
+
+
+def _joints(cells: list[str], line: int) -> Floats:
+    """(22, 7), with zeros for a lost joint."""
+    lost = np.zeros(rig.COUNT, bool)
+    if not all(cells):
+        lost = (np.array(cells).reshape(rig.COUNT, -1) == "").all(axis=1)
+        cells = ["0" if lost[i // len(_FIELDS)] else cell for i, cell in enumerate(cells)]
+    values = numbers.row(cells, _POSE_COLUMNS, line).reshape(rig.COUNT, -1)
+    if (wrong := ~lost & (np.abs(length(values[:, 3:])[:, 0] - 1) > 0.05)).any():
+        joint = rig.JOINTS[wrong.argmax()]
+        raise BrokenFile(f"the rotation of {joint} is not a unit quaternion", line)
+    return values
+
+
+def _motion(performer: str, by_time: dict[float, Floats], start: float) -> Motion:
+    times = sorted(by_time)
+    values = np.array([by_time[time] for time in times])
+    known = values[..., 3:].any(axis=-1)
+    rotations = np.where(known[..., None], unit(values[..., 3:]), quat.IDENTITY)
+    poses = Poses(values[..., :3].copy(), rotations, np.where(known, rig.MEASURED, rig.LOST))
+    fullest = int(known.sum(axis=1).argmax())
+    scale = body_scale(poses[fullest : fullest + 1]) or 1
+    for joint, parent in enumerate(rig.PARENTS[1:], start=1):
+        lost, above = ~known[:, joint], poses.rotations[:, parent]
+        offset = rig.REST_OFFSETS[joint] * scale
+        if (seen := known[:, joint] & known[:, parent]).any():
+            offset = poses[int(seen.argmax())].offsets()[joint]
+        poses.rotations[lost, joint] = at_ease(rig.JOINTS[joint], above[lost])
+        poses.positions[lost, joint] = poses.positions[lost, parent] + quat.rotate(
+            above[lost], offset
+        )
+    return Motion(performer, np.array(times) - start, poses)

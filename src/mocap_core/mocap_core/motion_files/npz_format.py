@@ -1,0 +1,96 @@
+"""Motions as NumPy arrays, exactly. Any NumPy can load the file, with no pickle."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Mapping, Sequence
+from typing import IO, Any
+
+import numpy as np
+
+from mocap_core import rig
+from mocap_core.motion import Motion
+from mocap_core.motion_files.numbers import LARGEST
+from mocap_core.motion_files.problems import BrokenFile
+from mocap_core.poses import Poses
+from mocap_core.text_files import MAX_BYTES
+
+FORMAT = "mocap-motion"
+VERSION = 1
+
+_FRAME_SHAPES = {
+    "times": (),
+    "positions": (rig.COUNT, 3),
+    "rotations": (rig.COUNT, 4),
+    "confidences": (rig.COUNT,),
+}
+
+
+def is_npz(content: bytes) -> bool:
+    return content.startswith(b"PK\x03\x04")
+
+
+def write_npz(file: IO[bytes], motions: Sequence[Motion]) -> None:
+    """Performer i has the frames from `bounds[i]` to `bounds[i + 1]`."""
+    np.savez_compressed(
+        file,
+        format=FORMAT,
+        version=VERSION,
+        rig=rig.NAME,
+        joints=rig.JOINTS,
+        parents=rig.PARENTS,
+        performers=[motion.performer for motion in motions],
+        bounds=np.cumsum([0, *(len(motion.times) for motion in motions)]),
+        times=np.concatenate([motion.times for motion in motions]),
+        positions=np.concatenate([motion.poses.positions for motion in motions]),
+        rotations=np.concatenate([motion.poses.rotations for motion in motions]),
+        confidences=np.concatenate([motion.poses.confidences for motion in motions]),
+    )
+
+
+def read_npz(content: bytes) -> list[Motion]:
+    try:
+        with np.load(io.BytesIO(content)) as archive:
+            if sum(entry.file_size for entry in archive.zip.infolist()) > 4 * MAX_BYTES:
+                raise BrokenFile(f"holds more than {4 * MAX_BYTES >> 20} MB; split it")
+            return _motions(archive)
+    except KeyError as error:
+        raise BrokenFile(f"an array is missing: {error.args[0]}") from None
+    except (
+        *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+        *(ValueError, TypeError, AttributeError, MemoryError),  # From NumPy, on a lying header
+    ) as error:
+        raise BrokenFile(f"the NPZ data is damaged: {str(error).partition(chr(10))[0]}") from None
+
+
+def _motions(archive: Mapping[str, Any]) -> list[Motion]:
+    if "format" not in archive or str(archive["format"]) != FORMAT:
+        raise BrokenFile("this archive was not written by mocap convert")
+    if (version := int(archive["version"])) != VERSION:
+        raise BrokenFile(f"the file is version {version}; this mocap reads version {VERSION}")
+    if str(archive["rig"]) != rig.NAME:
+        raise BrokenFile(f"the rig is {str(archive['rig'])!r}, not {rig.NAME!r}")
+    performers, bounds = archive["performers"], archive["bounds"].tolist()
+    if (
+        len(bounds) != len(performers) + 1
+        or len(bounds) < 2
+        or np.diff(bounds).min() < 1
+        or bounds[0]
+    ):
+        raise BrokenFile("bounds does not give each performer some frames")
+    arrays = {name: archive[name].astype(float) for name in _FRAME_SHAPES}
+    for name, shape in _FRAME_SHAPES.items():
+        if arrays[name].shape != (bounds[-1], *shape):
+            raise BrokenFile(f"{name} has shape {arrays[name].shape}, not {(bounds[-1], *shape)}")
+        if not np.abs(arrays[name]).max() < LARGEST:
+            raise BrokenFile(f"{name} holds a value that is not a finite number")
+    times = arrays.pop("times")
+    poses = Poses(**arrays)
+    if not poses.is_valid():
+        raise BrokenFile("a rotation is not a unit quaternion")
+    motions = []
+    for performer, start, stop in zip(performers, bounds, bounds[1:], strict=False):
+        if np.any(np.diff(times[start:stop]) <= 0):
+            raise BrokenFile(f"the times of {str(performer)!r} do not increase")
+        motions.append(Motion(str(performer), times[start:stop], poses[start:stop]))
+    return motions
