@@ -3,10 +3,11 @@
 import { Color, Mesh, MeshStandardMaterial, PlaneGeometry, Vector3 } from "three";
 
 import { COURT } from "./fiba";
+import { NIGHT } from "./house";
 
 const SIZE = 600;
 
-const colour = (hex: string) => `vec3(${new Color(hex).toArray().map((c) => c.toFixed(4))})`;
+const colour = (srgb: string | Color) => `vec3(${new Color(srgb).toArray().map((c) => c.toFixed(5))})`;
 const constants = Object.entries(COURT)
   .map(([name, metres]) => `const float COURT_${name} = ${metres.toFixed(4)};`)
   .join("\n");
@@ -57,7 +58,7 @@ const HALF_COURT = /* glsl */ `
     lines = min(1.0, lines * inside(court) + edge(court - COURT_line));
 
     vec3 wood = boards(p, ${colour("#b9854e")}, ${colour("#d6a76c")}, 0.075);
-    vec3 stain = wood.g * 2.6 * ${colour("#1c3763")};
+    vec3 stain = wood.g * 2.6 * ${colour("#2b4c80")};
     vec3 surface = wood * mix(0.8, 1.0, inside(arc));
     surface = mix(surface, stain, max(inside(lane), inside(centre)));
     surface = mix(0.5 * stain, surface, inside(court));
@@ -68,12 +69,17 @@ const HALF_COURT = /* glsl */ `
 const BARE_STAGE = /* glsl */ `
   vec3 paint(vec2 p) {
     float rim = distance(p, pool.xy) - 0.62 * pool.z;
-    vec3 surface = boards(p, ${colour("#3b4762")}, ${colour("#46536f")}, 0.14);
+    vec3 surface = boards(p, ${colour("#566079")}, ${colour("#606b86")}, 0.14);
     float grid = max(repeated(p.x, 1.0, 0.012), repeated(p.y, 1.0, 0.012));
-    surface = mix(surface, ${colour("#8fa3c8")}, 0.35 * grid);
+    surface = mix(surface, ${colour("#a9b8d6")}, 0.35 * grid);
     surface = mix(0.25 * surface, surface, inside(rim));
-    return surface + 2.5 * ${colour("#4cc3ff")} * (stripe(rim, 0.05) + 0.06 * exp(-3.0 * abs(rim)));
+    return surface + 4.0 * ${colour("#4cc3ff")} * (stripe(rim, 0.05) + 0.06 * exp(-3.0 * abs(rim)));
   }
+`;
+
+const FADE_INTO_NIGHT = /* glsl */ `
+  float light = 1.0 - smoothstep(0.0, 1.35, distance(ground, pool.xy) / pool.z);
+  gl_FragColor.rgb = mix(${colour(NIGHT)}, gl_FragColor.rgb, light * light);
 `;
 
 export class Floor extends Mesh<PlaneGeometry, MeshStandardMaterial> {
@@ -94,10 +100,7 @@ export class Floor extends Mesh<PlaneGeometry, MeshStandardMaterial> {
       shader.fragmentShader = shader.fragmentShader
         .replace("void main() {", `${COMMON}${markings === "court" ? HALF_COURT : BARE_STAGE}\n$&`)
         .replace("#include <color_fragment>", "pixel = fwidth(ground.y); diffuseColor.rgb = paint(ground);")
-        .replace(
-          "#include <opaque_fragment>",
-          "outgoingLight *= mix(1.0, 0.05, smoothstep(0.15, 1.05, distance(ground, pool.xy) / pool.z));\n$&",
-        );
+        .replace("#include <tonemapping_fragment>", `$&${FADE_INTO_NIGHT}`);
     };
   }
 }

@@ -103,7 +103,7 @@ function frame(face: number, bottom: number, width: number, height: number, line
 function netCords(): BufferGeometry[] {
   const knot = (row: number, turn: number): Triple => {
     const angle = (2 * Math.PI * turn) / NET_LOOPS;
-    const radius = RING.innerRadius * NET_PROFILE[row];
+    const radius = (RING.innerRadius + RING.tube) * NET_PROFILE[row];
     const drop = (RING.netLength * row) / (NET_PROFILE.length - 1);
     return [radius * Math.cos(angle), radius * Math.sin(angle), -drop];
   };

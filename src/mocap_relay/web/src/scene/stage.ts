@@ -50,8 +50,8 @@ export class Stage extends Scene {
 
     this.performers = bodies.map((body) => ({ name: body.member.name, top: topOf(body) }));
     const people = this.performers.flatMap(({ top }) => [top, top.clone().setZ(0)]);
-    this.venue.arrange(world.arena("basketball"), new Box3().setFromPoints([...people, ...this.venue.sights]));
     this.sights = [...people, ...this.venue.sights];
+    this.venue.arrange(world.arena("basketball"), new Box3().setFromPoints(this.sights));
     this.venue.setShadowSize(quality.shadowSize);
     this.venue.hoop.update(now);
   }

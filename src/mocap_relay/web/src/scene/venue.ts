@@ -13,7 +13,7 @@ import { House, HOUSE_RADIUS } from "./house";
 const COURT_CENTRE = -3.8;
 /** The radius of the pool of light, against the house's. */
 const POOL = 0.85;
-const KEY_DIRECTION = new Vector3(-0.12, -0.5, 0.86).normalize();
+const KEY_DIRECTION = new Vector3(0.4, -0.5, 0.77).normalize();
 /** Metres. The shadowed region moves in steps, or shadows' edges would crawl. */
 const SHADOW_STEP = 2;
 
@@ -27,10 +27,10 @@ export class Venue extends Group {
 
   constructor() {
     super();
-    const sky = new HemisphereLight("#b9cdf5", "#6b5a4a", 1.15);
+    const sky = new HemisphereLight("#c9d8f5", "#a08a74", 1.35);
     sky.position.set(0, 0, 1);
-    const rim = new DirectionalLight("#8fbaff", 1.1);
-    rim.position.set(0.75, 0.55, 0.35);
+    const rim = new DirectionalLight("#b5d0ff", 0.9);
+    rim.position.set(-0.85, 0.3, 0.3);
     this.key.shadow.normalBias = 0.02;
     this.key.shadow.bias = -0.0004;
     this.key.shadow.radius = 2.5;
@@ -42,14 +42,14 @@ export class Venue extends Group {
 
   /** What a camera should keep in view besides the performers. */
   get sights(): Vector3[] {
-    if (!this.court.visible) return [];
+    if (!this.hasCourt) return [];
     const top = BOARD.bottom + BOARD.height;
     const corners = [-0.5, 0.5].map((side) => new Vector3(BOARD.x + 0.5, side * BOARD.width, top + 0.4));
     return [...corners, new Vector3(COURT.endLine, 0, 0)].map((point) => this.court.localToWorld(point));
   }
 
   get yaw(): number {
-    return this.court.visible ? this.court.rotation.z : 0;
+    return this.hasCourt ? this.court.rotation.z : 0;
   }
 
   get hasCourt(): boolean {
@@ -66,7 +66,8 @@ export class Venue extends Group {
       this.court.rotation.z = arena.yaw;
       this.court.localToWorld(centre.setX(COURT_CENTRE));
     }
-    const sphere = action.isEmpty() ? new Sphere(centre.clone(), 0) : action.getBoundingSphere(new Sphere());
+    const sphere = new Sphere(centre.clone(), 0);
+    if (!action.isEmpty()) action.getBoundingSphere(sphere);
     // It only grows, so that the walls do not breathe as people walk about.
     const reach = sphere.center.distanceTo(centre) + sphere.radius;
     const needed = reach / (HOUSE_RADIUS * (arena ? 0.9 : 0.55));
