@@ -6,15 +6,12 @@ from collections.abc import Collection, Iterable
 from mocap_core import rig
 from mocap_core.frames import NANOSECONDS, BodyFrame, Continuity, Step
 from mocap_sports.game import STEP_NS, Game, GameEvent, GameObject, Player, PlayerKey
-from mocap_sports.track import Track
+from mocap_sports.track import SILENCE_NS, Track
 
 REORDER_NS = NANOSECONDS // 10
 """How far the game lets one source run ahead while it waits for another."""
 GAP_NS = NANOSECONDS // 2
 """Nothing can be said of what a player did between two frames further apart than this."""
-SILENCE_NS = NANOSECONDS // 8
-"""A player is waited for this long, or three intervals between frames if that is more."""
-LEAVE_NS = 2 * NANOSECONDS
 
 
 class Match:
@@ -32,14 +29,15 @@ class Match:
         self._continuity = Continuity()
         self.stamp_ns = 0
         """The game's clock."""
-        self._heard_ns: int | None = None
-        self._patience_ns = SILENCE_NS
-        self._coasted_ns = 0
+        self._now_ns = 0
+        self._coast_from_ns: int | None = None
+        """The time of arrival from which the clock has to run by itself."""
 
     def feed(self, frame: BodyFrame, now_ns: int) -> list[GameEvent]:
         """Takes a frame, and plays as far as every live player's frames allow."""
         if frame.rig != rig.NAME:
             return []
+        self._set_now(now_ns)
         events, heard = [], False
         for body, (body_id, name) in enumerate(zip(frame.ids, frame.names, strict=True)):
             if self._names and name not in self._names:
@@ -48,27 +46,22 @@ class Match:
             step = self._continuity.step(key, frame.origin)
             if step is not Step.STALE:
                 events += self._record(key, name, frame, body, step)
-                self._tracks[key].heard_ns = now_ns
+                self._tracks[key].hear(now_ns)
                 heard = True
         if heard:
-            self._hear(now_ns)
-            events += self._follow(now_ns)
+            events += self._follow()
         return events
 
     def wait(self, now_ns: int) -> list[GameEvent]:
         """Call this often: it sees players off, and keeps balls flying when all frames stop."""
-        if self._heard_ns is None:
-            return []
-        if now_ns < self._heard_ns + self._coasted_ns:
-            self._rewind_arrivals(now_ns)
+        self._set_now(now_ns)
         events = []
-        due_ns = now_ns - self._heard_ns - self._patience_ns - self._coasted_ns
-        if due_ns >= STEP_NS:
+        if self._coast_from_ns is not None and (due_ns := now_ns - self._coast_from_ns) > 0:
             events += self._see(self._take(math.inf))
             events += self._play_until(self.stamp_ns + min(due_ns, GAP_NS))
-            self._coasted_ns += due_ns - due_ns % STEP_NS
+            self._coast_from_ns = now_ns - due_ns % STEP_NS
         for key, track in list(self._tracks.items()):
-            if now_ns - track.heard_ns > LEAVE_NS:
+            if now_ns > track.leaves_ns:
                 events += self._see(track.waiting)
                 del self._tracks[key]
                 self._continuity.forget(key)
@@ -94,31 +87,24 @@ class Match:
             return self._see(overtaken)
         return []
 
-    def _hear(self, now_ns: int) -> None:
-        if self._heard_ns is not None and now_ns < self._heard_ns:
-            self._rewind_arrivals(now_ns)
-        # Frames of a slow replay are far apart, but they have not stopped.
-        if self._heard_ns is not None and now_ns > self._heard_ns:
-            self._patience_ns = min(max(SILENCE_NS, 3 * (now_ns - self._heard_ns)), LEAVE_NS)
-        self._heard_ns, self._coasted_ns = now_ns, 0
+    def _set_now(self, now_ns: int) -> None:
+        if now_ns < self._now_ns:  # Simulated time has been rewound
+            for track in self._tracks.values():
+                track.hear(now_ns)
+            if self._coast_from_ns is not None:
+                self._coast_from_ns = now_ns + SILENCE_NS
+        self._now_ns = now_ns
 
-    def _rewind_arrivals(self, now_ns: int) -> None:
-        self._heard_ns, self._coasted_ns = now_ns, 0
-        for track in self._tracks.values():
-            track.heard_ns = min(track.heard_ns, now_ns)
-
-    def _follow(self, now_ns: int) -> list[GameEvent]:
-        live = [
-            track.stamp_ns
-            for track in self._tracks.values()
-            if now_ns - track.heard_ns <= self._patience_ns
-        ]
-        newest_ns = max(live)
+    def _follow(self) -> list[GameEvent]:
+        live = [track for track in self._tracks.values() if self._now_ns <= track.live_until_ns]
+        self._coast_from_ns = max(track.live_until_ns for track in live)
+        stamps = [track.stamp_ns for track in live]
+        newest_ns = max(stamps)
         if not self.stamp_ns <= newest_ns <= self.stamp_ns + GAP_NS + REORDER_NS:
             # After a rewind, a pause or a seek, the clock is set without any time passing.
             self.stamp_ns = newest_ns
         late = self._see(self._take(self.stamp_ns))
-        return late + self._play_until(max(min(live), newest_ns - REORDER_NS))
+        return late + self._play_until(max(min(stamps), newest_ns - REORDER_NS))
 
     def _play_until(self, stamp_ns: int) -> list[GameEvent]:
         events: list[GameEvent] = []

@@ -73,7 +73,7 @@ class SportsNode(Node):
             if self._state_file:
                 score.save(self._state_file, self._game, self._board.tallies)
         except MocapError as error:
-            self.get_logger().warning(str(error), throttle_duration_sec=state.WARNING_PERIOD_S)
+            Node.get_logger(self).warning(str(error), throttle_duration_sec=state.WARNING_PERIOD_S)
 
     def _publish_score(self) -> None:
         self._published = tallies = dict(self._board.tallies)

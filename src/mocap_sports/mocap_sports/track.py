@@ -5,8 +5,13 @@ from collections import deque
 import numpy as np
 
 from mocap_core.arrays import dot, unit
+from mocap_core.frames import NANOSECONDS
 from mocap_core.poses import Poses
 from mocap_sports.game import STEP_NS, Player, PlayerKey
+
+SILENCE_NS = NANOSECONDS // 8
+"""A player is live this long after a frame, or for three intervals between frames if longer."""
+LEAVE_NS = 2 * NANOSECONDS
 
 
 class Track:
@@ -16,9 +21,17 @@ class Track:
         self.key = key
         self.waiting: deque[Player] = deque()
         """Poses that the game has yet to see, oldest first."""
-        self.heard_ns = 0
-        """When the newest frame arrived."""
+        self._heard_ns: int | None = None
+        self.live_until_ns = self.leaves_ns = 0
+        """Times of arrival, not stamps."""
         self.restart(name, stamp_ns, pose)
+
+    def hear(self, now_ns: int) -> None:
+        if now_ns != self._heard_ns:
+            interval_ns = 0 if self._heard_ns is None else now_ns - self._heard_ns
+            # Frames of a slow replay are far apart, but they have not stopped.
+            self.live_until_ns = now_ns + min(max(SILENCE_NS, 3 * interval_ns), LEAVE_NS)
+            self._heard_ns, self.leaves_ns = now_ns, now_ns + LEAVE_NS
 
     def restart(self, name: str, stamp_ns: int, pose: Poses) -> None:
         self.waiting.append(Player(self.key, name, stamp_ns, pose, fresh=True))

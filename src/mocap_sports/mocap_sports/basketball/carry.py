@@ -25,8 +25,13 @@ def wrists_of(pose: Poses) -> Floats:
     return pose.positions[_WRISTS]
 
 
-def in_both_hands(wrists: Floats) -> bool:
-    return math.dist(*wrists.tolist()) < LETTING_GO[0]
+def two_handed(pose: Poses) -> float:
+    """From 0, with the ball in one hand, to 1, with it midway between both."""
+    together = 1 - _ramp(math.dist(*wrists_of(pose).tolist()), *LETTING_GO)
+    if not together or pose.confidences[_WRISTS].min() <= rig.LOST:
+        return 0.0
+    # Hands that hang at the sides are close together too, but the body is between them.
+    return together * _clear_of_body(pose, _palms(pose).mean(axis=0))
 
 
 def carried(pose: Poses, hand: rig.Side) -> Floats:
@@ -36,21 +41,20 @@ def carried(pose: Poses, hand: rig.Side) -> Floats:
     if not tracked.any():
         return pose.position("chest") + facing * BODY_CLEARANCE[1]
     side = rig.SIDES.index(hand) if tracked.all() else int(tracked.argmax())
-    wrists = wrists_of(pose)
-    palms = wrists + unit(wrists - pose.positions[_ELBOWS]) * PALM
-    between = palms.mean(axis=0)
-    # Hands that hang at the sides are close together too, but the body is between them.
-    both = float(tracked.all()) * _clear_of_body(pose, between)
-    both *= 1 - _ramp(math.dist(*wrists.tolist()), *LETTING_GO)
-
+    palms = _palms(pose)
     # In the rig's T-pose the palms face down.
     outward = quat.rotate(pose.rotations[_WRISTS[side]], -Z)
     # A palm that faces the body has the ball roll round to the front of the hand.
     squeezed = 1 - _clear_of_body(pose, palms[side] + outward * BALL.radius)
     level_facing = unit(cross(Z, cross(facing, Z)))
     one = palms[side] + unit(outward + level_facing * 3 * squeezed) * (BALL.radius + 0.01)
-    centre: Floats = one + (between - one) * both
+    centre: Floats = one + (palms.mean(axis=0) - one) * two_handed(pose)
     return centre
+
+
+def _palms(pose: Poses) -> Floats:
+    wrists = wrists_of(pose)
+    return wrists + unit(wrists - pose.positions[_ELBOWS]) * PALM
 
 
 def _clear_of_body(pose: Poses, point: Floats) -> float:

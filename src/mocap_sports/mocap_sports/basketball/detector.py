@@ -30,8 +30,8 @@ PUSH_S = 0.1
 """The push is the wrist's fastest stretch of this length: three frames at 30 Hz."""
 PUSH_SPEED = (1.0, 10.0)
 """Metres a second. Real shots peak at 2 to 3.7; anything past the top is a tracking glitch."""
-PUSH_DEGREES = 20.0
-"""The flattest push that is a shot and not a pass."""
+PUSH_DEGREES = (20.0, 80.0)
+"""Above the level. A flatter push is a pass, and a steeper one is a reach."""
 
 _PUSH_STEPS = round(PUSH_S / STEP_S)
 _CHEST = rig.index("upper_chest")
@@ -107,13 +107,14 @@ class RuleDetector:
         arm, push, speed = now.arms[side], pushes[peak, side], speeds[peak, side]
         before = self._past[peak]
         parted = now.gap > before.gap + PARTING
+        degrees = math.degrees(math.atan2(push[2], math.hypot(push[0], push[1])))
         if (
             (parted or arm.extension > EXTENDED)
             and arm.extension > before.arms[side].extension + LEAST_EXTENSION
             and arm.height > RELEASE_HEIGHT
             and speeds[-1, side] < 0.95 * speed  # The peak has passed
             and PUSH_SPEED[0] < speed < PUSH_SPEED[1]
-            and push[2] > speed * math.sin(math.radians(PUSH_DEGREES))
+            and PUSH_DEGREES[0] < degrees < PUSH_DEGREES[1]
             and push @ facing > 0
         ):
             return Release(rig.SIDES[side], push)

@@ -12,7 +12,7 @@ from mocap_sports.physics import Ball
 
 LONGEST_S = 6.0
 """A ball that has neither scored nor landed by now is stuck on the ring."""
-NET_HALF_LIVES_S = np.array([0.02, 0.02, 0.15])
+NET_HALF_LIVES_S = np.array([0.012, 0.012, 0.1])
 """How fast the net slows a ball, along each axis."""
 _STYLES = {"rim": "rim", "board": "bank"}
 

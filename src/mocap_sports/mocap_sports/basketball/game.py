@@ -106,10 +106,11 @@ class Basketball:
         elif player.fresh:
             shooter.detector, shooter.takeoff, shooter.velocity = self._new_detector(), pose, None
         else:
-            wrists = carry.wrists_of(pose)
-            moved = wrists - carry.wrists_of(shooter.player.pose)
-            if carry.in_both_hands(wrists):
-                shooter.hand = rig.SIDES[(moved**2).sum(axis=1).argmax()]
+            moved = carry.wrists_of(pose) - carry.wrists_of(shooter.player.pose)
+            faster = rig.SIDES[(moved**2).sum(axis=1).argmax()]
+            # Only between both hands can the ball change sides without a jump.
+            if faster != shooter.hand and carry.two_handed(pose) == 1:
+                shooter.hand = faster
             shooter.velocity = moved[rig.SIDES.index(shooter.hand)] / STEP_S
         if player.name != shooter.player.name:
             self._score.leave(shooter.player.name)
