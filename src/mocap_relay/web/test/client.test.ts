@@ -6,8 +6,18 @@ import { Client } from "../src/client";
 import { EventLedger } from "../src/client/ledger";
 import { ballRecord, FakePlatform, KEY, little, near, seeded, state } from "./support";
 
-const ROSTER = { type: "roster", removed: [], added: [{ slot: 0, name: "ball", kind: "basketball", size: 0.24 }] };
-const event = (stream: string, sequence: number) => ({ type: "event", stream, sequence, time: 1, kind: "shot" });
+const ROSTER = {
+  type: "roster",
+  removed: [],
+  added: [{ slot: 0, name: "ball", kind: "basketball", size: 0.24 }],
+};
+const event = (stream: string, sequence: number) => ({
+  type: "event",
+  stream,
+  sequence,
+  time: 1,
+  kind: "shot",
+});
 
 function start(options: Partial<ClientOptions> = {}) {
   const host = new FakePlatform();
@@ -57,7 +67,11 @@ test("a welcome forgets the roster, facts and poses", () => {
   const { host, client } = start();
   host.socket.welcome();
   host.socket.say(ROSTER);
-  host.socket.say({ type: "fact", key: "score/a", value: { game: "a", players: [], points: [], attempts: [] } });
+  host.socket.say({
+    type: "fact",
+    key: "score/a",
+    value: { game: "a", players: [], points: [], attempts: [] },
+  });
   host.socket.listener.received(state(1, [ballRecord(0, KEY, [1, 1, 1])]));
   host.socket.listener.closed(1001);
   host.awaitRetry();
@@ -101,7 +115,11 @@ test("the clock trusts the quickest ping, and latency is counted from capture", 
   const { host, client } = start();
   const gateway = () => host.now() + 5000;
   host.socket.welcome();
-  for (const [i, [out, back]] of [[0.01, 0.09], [0.005, 0.005], [0.08, 0.01]].entries()) {
+  for (const [i, [out, back]] of [
+    [0.01, 0.09],
+    [0.005, 0.005],
+    [0.08, 0.01],
+  ].entries()) {
     host.advance(0.25 * i + out - host.now());
     const time = gateway();
     host.advance(back);
@@ -109,7 +127,9 @@ test("the clock trusts the quickest ping, and latency is counted from capture", 
   }
   near(client.clock.at(host.now()), gateway());
   near(client.clock.roundTrip, 0.01);
-  host.socket.listener.received(state(Math.round(1e4 * (gateway() - 0.03)), [ballRecord(0, KEY, [0, 0, 0])]));
+  host.socket.listener.received(
+    state(Math.round(1e4 * (gateway() - 0.03)), [ballRecord(0, KEY, [0, 0, 0])]),
+  );
   near(client.meter.read(2).latency!, 0.03, 1e-4);
 });
 
@@ -132,7 +152,8 @@ test("retries grow to a limit, wait longest for a full gateway, and reset once s
     return host.awaitRetry();
   };
   assert.ok(retryAfter(4429) >= 4);
-  for (const longest of [0.5, 1, 2, 4, 8, 8]) near(retryAfter(4408), 0.75 * longest, 0.25 * longest);
+  for (const longest of [0.5, 1, 2, 4, 8, 8])
+    near(retryAfter(4408), 0.75 * longest, 0.25 * longest);
   host.socket.welcome();
   assert.ok(retryAfter(1006) >= 4, "a gateway that welcomes and then hangs up is not hammered");
   host.socket.welcome();
@@ -188,7 +209,9 @@ test("JSON of the wrong shape never throws", () => {
     const { host, client } = start();
     host.socket.welcome();
     const message = pick(good);
-    const text = JSON.stringify(random() < 0.1 ? [pick(junk)] : { ...message, [pick(Object.keys(message))]: pick(junk) });
+    const text = JSON.stringify(
+      random() < 0.1 ? [pick(junk)] : { ...message, [pick(Object.keys(message))]: pick(junk) },
+    );
     host.socket.listener.received(random() < 0.1 ? text.slice(1, -1) : text);
     assert.deepEqual([client.world.scores, client.world.arena("a")], [[], null]);
     states.add(client.status.state);

@@ -36,18 +36,30 @@ test("random bodies decode to what three.js computes from the same numbers", () 
     const { pose } = new Decoder().decode(state(1, [record]))!.records[0];
     const world: { at: Vector3; turn: Quaternion }[] = [];
     JOINTS.forEach((name, j) => {
-      const vector = new Vector3(...turns[j]).multiplyScalar(/hand|toes/.test(name) ? 0.036 : 0.012);
+      const vector = new Vector3(...turns[j]).multiplyScalar(
+        /hand|toes/.test(name) ? 0.036 : 0.012,
+      );
       const turn = new Quaternion().setFromAxisAngle(vector.clone().normalize(), vector.length());
       const at = new Vector3(...root).multiplyScalar(0.002);
       const parent = world[PARENTS[j]];
       if (parent) {
-        at.set(...bones[j]).divideScalar(1000).applyQuaternion(parent.turn).add(parent.at);
+        at.set(...bones[j])
+          .divideScalar(1000)
+          .applyQuaternion(parent.turn)
+          .add(parent.at);
         turn.premultiply(parent.turn);
       }
       world.push({ at, turn });
     });
-    near(pose.positions, world.flatMap(({ at }) => at.toArray()), 1e-4);
-    near(pose.rotations, world.flatMap(({ turn }) => turn.toArray()));
+    near(
+      pose.positions,
+      world.flatMap(({ at }) => at.toArray()),
+      1e-4,
+    );
+    near(
+      pose.rotations,
+      world.flatMap(({ turn }) => turn.toArray()),
+    );
   }
 });
 
@@ -57,8 +69,13 @@ test("deltas add up, a key starts again, and an age carries to the next record",
     ballRecord(0, 0, [-2, 1, 0]),
     ballRecord(0, KEY, [1, 1, 1]),
   ];
-  const poses = new Decoder().decode(state(17_981_784_002_500, records))!.records.map(({ pose }) => pose);
-  near(poses.flatMap(({ positions }) => [...positions]), [1, 0, -0.002, 0.996, 0.002, -0.002, 0.002, 0.002, 0.002]);
+  const poses = new Decoder()
+    .decode(state(17_981_784_002_500, records))!
+    .records.map(({ pose }) => pose);
+  near(
+    poses.flatMap(({ positions }) => [...positions]),
+    [1, 0, -0.002, 0.996, 0.002, -0.002, 0.002, 0.002, 0.002],
+  );
   for (const { time } of poses) near(time, 1_798_178_400.23);
 });
 
@@ -66,9 +83,13 @@ test("a joint outside the mask is lost and unturned, and bones outlive a key", (
   const decoder = new Decoder();
   const { bones, record } = randomBody(seeded(3));
   decoder.decode(state(1, [record]));
-  const { pose } = decoder.decode(state(2, [[0, KEY, ...triples(STILL, STILL, STILL)]], 0b11))!.records[0];
+  const { pose } = decoder.decode(state(2, [[0, KEY, ...triples(STILL, STILL, STILL)]], 0b11))!
+    .records[0];
   assert.deepEqual([...pose.confidences], [2, 2, ...Array(20).fill(0)]);
-  near(pose.positions.subarray(3, 6), bones[1].map((millimetres) => millimetres / 1000));
+  near(
+    pose.positions.subarray(3, 6),
+    bones[1].map((millimetres) => millimetres / 1000),
+  );
 });
 
 test("a kind from a later version is ignored", () => {

@@ -25,7 +25,10 @@ interface Source {
 /** Plays sources through a world, and returns what a 90 Hz screen shows of each. */
 function play(seconds: number, ...sources: Source[]) {
   const world = new World();
-  world.applyRoster({ removed: [], added: sources.map((_, slot) => ({ slot, name: "", kind: "", size: 0 })) });
+  world.applyRoster({
+    removed: [],
+    added: sources.map((_, slot) => ({ slot, name: "", kind: "", size: 0 })),
+  });
   const arrivals = sources.flatMap(({ joints, rate, latency, x }, slot) => {
     let due = 0;
     return Array.from({ length: seconds * rate }, (_, i) => {
@@ -36,17 +39,25 @@ function play(seconds: number, ...sources: Source[]) {
   arrivals.sort((a, b) => a.due - b.due);
   const frames: { now: number; shown: { x: number; delay: number }[] }[] = [];
   for (let now = 0, next = 0; now < seconds; now += 1 / 90) {
-    for (; arrivals[next]?.due <= now; next++) world.push(arrivals[next].slot, arrivals[next].pose, arrivals[next].due);
+    for (; arrivals[next]?.due <= now; next++)
+      world.push(arrivals[next].slot, arrivals[next].pose, arrivals[next].due);
     const figures = world.sample(now).sort((a, b) => a.member.slot - b.member.slot);
-    const shown = figures.map(({ pose, time }) => ({ x: pose.positions[0], delay: now + EPOCH - time }));
+    const shown = figures.map(({ pose, time }) => ({
+      x: pose.positions[0],
+      delay: now + EPOCH - time,
+    }));
     frames.push({ now, shown });
   }
-  return (from: number, to = seconds) => frames.filter(({ now }) => now >= from && now < to).map(({ shown }) => shown);
+  return (from: number, to = seconds) =>
+    frames.filter(({ now }) => now >= from && now < to).map(({ shown }) => shown);
 }
 
 test("a track interpolates, predicts for 0.1 s, then holds", () => {
   const track = trackOf(poseAt(1, 0), poseAt(1.1, 1), poseAt(1.2, 3));
-  near([0, 1.05, 1.15, 1.25, 1.3, 9].map((time) => track.at(time).positions[0]), [0, 0.5, 2, 4, 5, 5]);
+  near(
+    [0, 1.05, 1.15, 1.25, 1.3, 9].map((time) => track.at(time).positions[0]),
+    [0, 0.5, 2, 4, 5, 5],
+  );
 });
 
 test("rotations take the short way, whichever sign they come with", () => {
@@ -59,7 +70,10 @@ test("nothing moves into or on from a cut, even one on a record too old to show"
   const plain = trackOf(poseAt(1, 0), poseAt(1.1, 5, 1, { cut: true }));
   const hidden = trackOf(poseAt(1, 0), poseAt(1, 9, 1, { cut: true }), poseAt(1.1, 5));
   for (const track of [plain, hidden]) {
-    near([1.09, 1.1, 1.2].map((time) => track.at(time).positions[0]), [0, 5, 5]);
+    near(
+      [1.09, 1.1, 1.2].map((time) => track.at(time).positions[0]),
+      [0, 5, 5],
+    );
     assert.equal([...track.before(2, 2)].length, 1);
   }
 });
@@ -67,12 +81,16 @@ test("nothing moves into or on from a cut, even one on a record too old to show"
 test("neither predicted gaps nor a stale first pose lengthen the delay", () => {
   const track = new Track(poseAt(-30, 0), 0);
   for (let i = 0; i < 120; i++) track.push(poseAt(i / 60, 0), i / 60);
-  for (let i = 0; i < 3; i++) track.push(poseAt(2.3 + 0.4 * i, 0, 1, { predicted: true }), 2.3 + 0.4 * i);
+  for (let i = 0; i < 3; i++)
+    track.push(poseAt(2.3 + 0.4 * i, 0, 1, { predicted: true }), 2.3 + 0.4 * i);
   near(track.wantedDelay, 1 / 60, 0.002);
 });
 
 test("a track that nobody draws stays bounded", () => {
-  const track = trackOf(poseAt(0, 0), ...Array.from({ length: 6000 }, (_, i) => poseAt((i + 1) / 60, 0)));
+  const track = trackOf(
+    poseAt(0, 0),
+    ...Array.from({ length: 6000 }, (_, i) => poseAt((i + 1) / 60, 0)),
+  );
   assert.ok([...track.before(100, 100)].length < 130);
 });
 
@@ -88,7 +106,10 @@ test("jitter is absorbed, at no more than 10% off speed, and the delay falls aga
 
 test("a held ball stays in the hands, whichever of them arrives later", () => {
   const x = (time: number) => Math.sin(4 * time);
-  for (const [body, ball] of [[0.01, 0.09], [0.09, 0.01]]) {
+  for (const [body, ball] of [
+    [0.01, 0.09],
+    [0.09, 0.01],
+  ]) {
     const frames = play(
       4,
       { joints: 22, rate: 60, latency: () => body, x },
@@ -105,7 +126,12 @@ test("a slow performer far from the ball delays nobody else", () => {
     { joints: 1, rate: 60, latency: () => 0.02, x: () => 0 },
     { joints: 22, rate: 20, latency: () => 0.3, x: () => 20 },
   );
-  for (const shown of frames(3)) near(shown.map(({ delay }) => delay), [0.037, 0.037, 0.35], 0.003);
+  for (const shown of frames(3))
+    near(
+      shown.map(({ delay }) => delay),
+      [0.037, 0.037, 0.35],
+      0.003,
+    );
 });
 
 test("a rename keeps the poses, and a reused slot does not", () => {
@@ -114,7 +140,10 @@ test("a rename keeps the poses, and a reused slot does not", () => {
   world.applyRoster({ removed: [], added: added("Zoë") });
   world.push(3, poseAt(1, 0), 1);
   world.applyRoster({ removed: [], added: added("Chloë") });
-  assert.deepEqual(world.sample(1).map(({ member }) => member.name), ["Chloë"]);
+  assert.deepEqual(
+    world.sample(1).map(({ member }) => member.name),
+    ["Chloë"],
+  );
   world.applyRoster({ removed: [3], added: added("Noor") });
   assert.deepEqual(world.sample(1), []);
 });

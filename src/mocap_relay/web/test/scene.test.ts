@@ -14,14 +14,30 @@ import { Governor } from "../src/scene/quality";
 import { Venue } from "../src/scene/venue";
 import { near, seeded } from "./support";
 
-const arm = (side: number) => [0, 0.03 * side, 0.11, 0, 0.15 * side, 0, 0, 0.29 * side, 0, 0, 0.26 * side, 0];
+const arm = (side: number) => [
+  0,
+  0.03 * side,
+  0.11,
+  0,
+  0.15 * side,
+  0,
+  0,
+  0.29 * side,
+  0,
+  0,
+  0.26 * side,
+  0,
+];
 const leg = (side: number) => [0, 0.09 * side, -0.04, 0, 0, -0.42, 0, 0, -0.41, 0.14, 0, -0.06];
 const SPINE = [0, 0.1, 0.13, 0.13, 0.17, 0.1].flatMap((rise) => [0, 0, rise]);
 
 /** The rig's 1.75 m T-pose, scaled. */
 function standing(scale: number): Pose {
   const pose = new Pose(JOINTS.length);
-  pose.bones = Float32Array.from([...SPINE, ...arm(1), ...arm(-1), ...leg(1), ...leg(-1)], (m) => m * scale);
+  pose.bones = Float32Array.from(
+    [...SPINE, ...arm(1), ...arm(-1), ...leg(1), ...leg(-1)],
+    (m) => m * scale,
+  );
   pose.confidences = new Uint8Array(JOINTS.length).fill(2);
   pose.positions[2] = 0.95 * scale;
   JOINTS.forEach((_, joint) => pose.attach(joint, 0, 0, 0));
@@ -45,7 +61,16 @@ test("lost limbs are not drawn", () => {
   pose.confidences.fill(0, Joint.left_upper_leg).fill(0, Joint.left_lower_arm, Joint.left_hand + 1);
   const drawn: string[] = [];
   placeParts(pose, (part) => drawn.push(part));
-  assert.deepEqual(drawn, ["pelvis", "belly", "chest", "neck", "head", "upperArm", "forearm", "rightHand"]);
+  assert.deepEqual(drawn, [
+    "pelvis",
+    "belly",
+    "chest",
+    "neck",
+    "head",
+    "upperArm",
+    "forearm",
+    "rightHand",
+  ]);
 });
 
 test("bones of no length give no NaN", () => {
@@ -65,7 +90,8 @@ test("the ring and board stand where the arena and the rules put them", () => {
   const venue = new Venue();
   venue.arrange({ game: "basketball", position: [1, 2, 0], yaw: Math.PI / 2 }, new Box3());
   venue.updateMatrixWorld();
-  const hit = (from: Vector3, along: Vector3) => new Raycaster(from, along).intersectObject(venue.hoop)[0].point;
+  const hit = (from: Vector3, along: Vector3) =>
+    new Raycaster(from, along).intersectObject(venue.hoop)[0].point;
   near(hit(new Vector3(1, 2 - 0.235, 5), new Vector3(0, 0, -1)).z, 3.048, 0.002);
   near(hit(new Vector3(1, 2, 3.038), new Vector3(0.01, -1, 0).normalize()).y, 2 - 0.225, 0.002);
   near(hit(new Vector3(1.5, 0, 3.6), new Vector3(0, 1, 0)).y, 2.375, 0.002);
@@ -74,7 +100,10 @@ test("the ring and board stand where the arena and the rules put them", () => {
 test("framing shows every point, on wide and tall screens, and no more than it must", () => {
   const random = seeded(4);
   for (const aspect of [0.45, 1, 2.2]) {
-    const points = Array.from({ length: 12 }, () => new Vector3(9 * random(), 6 * random(), 4 * random()));
+    const points = Array.from(
+      { length: 12 },
+      () => new Vector3(9 * random(), 6 * random(), 4 * random()),
+    );
     const back = new Vector3(-0.5, -1, 0.3).normalize();
     const { target, distance } = frame(points, back, 40, aspect);
     const camera = new PerspectiveCamera(40, aspect);

@@ -9,9 +9,18 @@ export const KEY = 0x01;
 export const CUT = 0x02;
 export const RIGID = 0x04;
 
-export function near(actual: ArrayLike<number> | number, wanted: ArrayLike<number> | number, within = 1e-5): void {
-  const [a, b] = [actual, wanted].map((value) => (typeof value === "number" ? [value] : Array.from(value)));
-  assert.ok(a.length === b.length && a.every((value, i) => Math.abs(value - b[i]) <= within), `${a} is not ${b}`);
+export function near(
+  actual: ArrayLike<number> | number,
+  wanted: ArrayLike<number> | number,
+  within = 1e-5,
+): void {
+  const [a, b] = [actual, wanted].map((value) =>
+    typeof value === "number" ? [value] : Array.from(value),
+  );
+  assert.ok(
+    a.length === b.length && a.every((value, i) => Math.abs(value - b[i]) <= within),
+    `${a} is not ${b}`,
+  );
 }
 
 /** A repeatable stream of numbers from 0 up to 1. */
@@ -30,8 +39,11 @@ export function triples(...values: Triple[]): number[] {
     width ? BigInt.asUintN(width, BigInt(value)).toString(2).padStart(width, "0") : "";
   let bits = "";
   for (const triple of values) {
-    const code = widths.findIndex((width) => triple.every((v) => BigInt.asIntN(width, BigInt(v)) === BigInt(v)));
-    for (const next of [field(code, 3), ...triple.map((v) => field(v, widths[code]))]) bits = next + bits;
+    const code = widths.findIndex((width) =>
+      triple.every((v) => BigInt.asIntN(width, BigInt(v)) === BigInt(v)),
+    );
+    for (const next of [field(code, 3), ...triple.map((v) => field(v, widths[code]))])
+      bits = next + bits;
   }
   const bytes = bits.padStart(8 * Math.ceil(bits.length / 8), "0").match(/.{8}/g)!;
   return bytes.reverse().map((byte) => parseInt(byte, 2));
@@ -39,7 +51,11 @@ export function triples(...values: Triple[]): number[] {
 
 export function state(ticks: number, records: number[][], mask?: number): Uint8Array {
   const head = [mask === undefined ? 1 : 2, ...little(ticks, 6), ...little(records.length, 2)];
-  return Uint8Array.from([...head, ...(mask === undefined ? [] : little(mask, 3)), ...records.flat()]);
+  return Uint8Array.from([
+    ...head,
+    ...(mask === undefined ? [] : little(mask, 3)),
+    ...records.flat(),
+  ]);
 }
 
 export function ballRecord(slot: number, flags: number, root: Triple): number[] {
@@ -66,7 +82,9 @@ export class FakeSocket {
   ) {}
 
   json(type: string): Record<string, unknown>[] {
-    const texts = this.sent.flatMap(({ data }) => (typeof data === "string" ? [JSON.parse(data)] : []));
+    const texts = this.sent.flatMap(({ data }) =>
+      typeof data === "string" ? [JSON.parse(data)] : [],
+    );
     return texts.filter((message) => message.type === type);
   }
 
@@ -76,7 +94,15 @@ export class FakeSocket {
 
   welcome(seen = {}): void {
     this.listener.opened();
-    this.say({ type: "welcome", version: 1, world: "mocap", role: "spectator", name: "", time: 1000, seen });
+    this.say({
+      type: "welcome",
+      version: 1,
+      world: "mocap",
+      role: "spectator",
+      name: "",
+      time: 1000,
+      seen,
+    });
   }
 }
 

@@ -126,7 +126,15 @@ export class Client {
   private greet(): void {
     const { world, token, name } = this.options;
     const interest = (this.greetedWith = this.interest);
-    this.send({ type: "hello", version: VERSION, world, token, name, interest, seen: this.ledger.seen });
+    this.send({
+      type: "hello",
+      version: VERSION,
+      world,
+      token,
+      name,
+      interest,
+      seen: this.ledger.seen,
+    });
   }
 
   private receive(data: string | Uint8Array): void {

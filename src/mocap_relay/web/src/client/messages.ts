@@ -60,11 +60,22 @@ const sequences: Check<Record<string, number>> = (value) =>
   Object.fromEntries(Object.entries(object(value)).map(([key, last]) => [key, number(last)]));
 
 const member = shape({ slot: number, name: text, kind: text, size: optional(number, 0) });
-const score = shape({ game: text, players: list(text), points: list(number), attempts: list(number) });
+const score = shape({
+  game: text,
+  players: list(text),
+  points: list(number),
+  attempts: list(number),
+});
 const arena = shape({ game: text, position: triple, yaw: number });
 
 const MESSAGES = {
-  welcome: shape({ world: text, role: text, name: text, time: number, seen: optional(sequences, {}) }),
+  welcome: shape({
+    world: text,
+    role: text,
+    name: text,
+    time: number,
+    seen: optional(sequences, {}),
+  }),
   error: shape({ code: number, message: text }),
   roster: shape({ removed: optional(list(number), []), added: optional(list(member), []) }),
   fact: shape({ key: text, value: anything }),

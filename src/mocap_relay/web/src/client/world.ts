@@ -50,7 +50,9 @@ export class World {
   private sampledAt = 0;
 
   get scores(): Score[] {
-    return [...this.facts].flatMap(([key, value]) => (key.startsWith("score/") && asScore(value)) || []);
+    return [...this.facts].flatMap(
+      ([key, value]) => (key.startsWith("score/") && asScore(value)) || [],
+    );
   }
 
   arena(game: string): Arena | null {

@@ -10,7 +10,7 @@ import type { Stage } from "../scene/stage";
 /** Degrees from the arena's +x, and above the floor. A tall screen looks more along the court. */
 const ANGLES = {
   court: { wide: -118, tall: -158, elevation: 11 },
-  stage: { wide: 12, tall: 12, elevation: 10 },
+  stage: { wide: -25, tall: -25, elevation: 10 },
 };
 const FOV = { wide: 38, tall: 58 };
 const EMPTY_STAGE = [new Vector3(0, -3, 0), new Vector3(0, 3, 2.5)];

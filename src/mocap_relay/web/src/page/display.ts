@@ -41,7 +41,8 @@ export class Display {
       renderer.setDrawingBufferSize(width, height, ratio);
       camera.resize(width, height);
     }
-    if (canvas.dataset.quality !== this.governor.quality) canvas.dataset.quality = this.governor.quality;
+    if (canvas.dataset.quality !== this.governor.quality)
+      canvas.dataset.quality = this.governor.quality;
   }
 
   draw(scene: Scene, camera: OrbitCamera): void {

@@ -1,4 +1,4 @@
-import type { Color } from "three";
+import type { Palette } from "../scene/palette";
 
 export function byId(id: string): HTMLElement {
   const found = document.getElementById(id);
@@ -7,7 +7,11 @@ export function byId(id: string): HTMLElement {
 }
 
 /** Strings among the children become text, never markup. */
-export function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
+export function element(
+  tag: string,
+  className: string,
+  ...children: (Node | string)[]
+): HTMLElement {
   const made = document.createElement(tag);
   made.className = className;
   made.append(...children);
@@ -15,9 +19,12 @@ export function element(tag: string, className: string, ...children: (Node | str
 }
 
 /** A name with its performer's colour. `bdi` keeps right-to-left names from reordering the line. */
-export function nameChip(name: string, colour: Color): HTMLElement {
-  const chip = element("bdi", "name", name);
-  chip.style.setProperty("--colour", colour.getStyle());
+export function nameChip(name: string, palette: Palette): HTMLElement {
+  return tint(element("bdi", "name", name), palette);
+}
+
+export function tint(chip: HTMLElement, palette: Palette): HTMLElement {
+  chip.style.setProperty("--colour", palette.of(chip.textContent).getStyle());
   return chip;
 }
 

@@ -2,7 +2,7 @@
 
 import type { Client, Missed, Score, ShowEvent } from "../client";
 import type { Palette } from "../scene/palette";
-import { byId, element, nameChip, setText } from "./dom";
+import { byId, element, nameChip, setText, tint } from "./dom";
 import type { Notice } from "./wording";
 import { deed, noticeFor, traffic } from "./wording";
 
@@ -31,13 +31,15 @@ export class Overlay {
     const performers = [...world.members.values()].filter(({ kind }) => kind === "performer");
     showNotice(noticeFor(status, performers.length));
     this.showScores(world.scores.filter(({ players }) => players.length > 0));
+    // A score or a join can come before its performer has a colour.
+    for (const chip of document.querySelectorAll<HTMLElement>(".name")) tint(chip, this.palette);
   }
 
   announce(event: ShowEvent): void {
     const { kind, performer, details } = event;
     const line = element("li", "panel", element("span", "deed", deed(event)));
     line.dataset.kind = kind;
-    if (performer) line.prepend(nameChip(performer, this.palette.of(performer)), " ");
+    if (performer) line.prepend(nameChip(performer, this.palette), " ");
     if (typeof details.points === "number" && details.points > 0) {
       line.append(" ", element("b", "", `+${details.points}`));
     }
@@ -46,12 +48,13 @@ export class Overlay {
 
   announceMissed({ first, last }: Missed): void {
     const count = last - first + 1;
-    addToFeed(element("li", "panel deed", `${count} ${count === 1 ? "event was" : "events were"} lost`));
+    addToFeed(
+      element("li", "panel deed", `${count} ${count === 1 ? "event was" : "events were"} lost`),
+    );
   }
 
   private showScores(scores: Score[]): void {
-    const colours = scores.map(({ players }) => players.map((name) => this.palette.of(name)));
-    const fingerprint = JSON.stringify([scores, colours]);
+    const fingerprint = JSON.stringify(scores);
     if (fingerprint === this.shownScores) return;
     this.shownScores = fingerprint;
     byId("scores").replaceChildren(...scores.map((score) => this.scoreTable(score)));
@@ -66,7 +69,7 @@ export class Overlay {
         element(
           "tr",
           "",
-          element("td", "", nameChip(name, this.palette.of(name))),
+          element("td", "", nameChip(name, this.palette)),
           element("td", "attempts", String(tries)),
           element("td", "points", String(scored)),
         ),

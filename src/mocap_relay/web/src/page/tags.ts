@@ -31,15 +31,20 @@ export class NameTags {
     const taken: { x: number; y: number; width: number }[] = [];
     for (const { name, spot } of nearest) {
       if (shown.has(name)) continue;
-      const tag = this.tags.get(name) ?? this.create(nameChip(name, palette.of(name)));
+      const tag = this.tags.get(name) ?? this.create(nameChip(name, palette));
       shown.set(name, tag);
       const x = ((1 + spot.x) / 2) * width;
-      const rows = Array.from({ length: MOST_RISES + 1 }, (_, rise) => (rise + 1) * (tag.height + 2));
+      const rows = Array.from(
+        { length: MOST_RISES + 1 },
+        (_, rise) => (rise + 1) * (tag.height + 2),
+      );
       const y = rows
         .map((lift) => ((1 - spot.y) / 2) * height - lift)
         .find((row) =>
           taken.every(
-            (other) => Math.abs(other.y - row) > tag.height || Math.abs(other.x - x) > (other.width + tag.width) / 2,
+            (other) =>
+              Math.abs(other.y - row) > tag.height ||
+              Math.abs(other.x - x) > (other.width + tag.width) / 2,
           ),
         );
       tag.node.classList.toggle("crowded", y === undefined);

@@ -35,14 +35,20 @@ export function noticeFor(status: Status, performers: number): Notice | null {
   switch (status.state) {
     case "refused": {
       const { code, message } = status.refusal;
-      return { title: REFUSALS[code] ?? "The gateway refused this page", detail: sentence(message) };
+      return {
+        title: REFUSALS[code] ?? "The gateway refused this page",
+        detail: sentence(message),
+      };
     }
     case "reconnecting":
       return { title: "Reconnecting…", detail: sentence(status.cause) };
     case "live":
       return performers > 0
         ? null
-        : { title: "Nobody is on stage", detail: "Performers appear here as soon as a source sends them." };
+        : {
+            title: "Nobody is on stage",
+            detail: "Performers appear here as soon as a source sends them.",
+          };
     default:
       return null;
   }

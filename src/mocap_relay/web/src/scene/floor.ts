@@ -7,7 +7,8 @@ import { NIGHT } from "./house";
 
 const SIZE = 600;
 
-const colour = (srgb: string | Color) => `vec3(${new Color(srgb).toArray().map((c) => c.toFixed(5))})`;
+const colour = (srgb: string | Color) =>
+  `vec3(${new Color(srgb).toArray().map((c) => c.toFixed(5))})`;
 const constants = Object.entries(COURT)
   .map(([name, metres]) => `const float COURT_${name} = ${metres.toFixed(4)};`)
   .join("\n");
@@ -99,7 +100,11 @@ export class Floor extends Mesh<PlaneGeometry, MeshStandardMaterial> {
       );
       shader.fragmentShader = shader.fragmentShader
         .replace("void main() {", `${COMMON}${markings === "court" ? HALF_COURT : BARE_STAGE}\n$&`)
-        .replace("#include <color_fragment>", "pixel = fwidth(ground.y); diffuseColor.rgb = paint(ground);")
+        .replace(
+          "#include <color_fragment>",
+          "pixel = fwidth(ground.y); diffuseColor.rgb = paint(ground);",
+        )
+        .replace("#include <aomap_fragment>", "reflectedLight.directSpecular *= 0.2;")
         .replace("#include <tonemapping_fragment>", `$&${FADE_INTO_NIGHT}`);
     };
   }

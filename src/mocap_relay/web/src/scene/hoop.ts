@@ -1,7 +1,14 @@
 /** The board, ring, net and their stand, in the court's frame. */
 
 import type { BufferGeometry, MeshStandardMaterialParameters } from "three";
-import { BoxGeometry, Group, Mesh, MeshBasicMaterial, MeshStandardMaterial, TorusGeometry } from "three";
+import {
+  BoxGeometry,
+  Group,
+  Mesh,
+  MeshBasicMaterial,
+  MeshStandardMaterial,
+  TorusGeometry,
+} from "three";
 import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
 
 import type { Triple } from "../client";
@@ -16,7 +23,9 @@ const CHEER_SECONDS = 1.2;
 export class Hoop extends Group {
   private readonly net = solid({ color: "#f4f6fa", emissive: "#555a66" }, ...netCords());
   private readonly lamp = new Mesh(
-    merge(...frame(BOARD.x + 0.02, BOARD.bottom - 0.03, BOARD.width + 0.06, BOARD.height + 0.06, 0.03)),
+    merge(
+      ...frame(BOARD.x + 0.02, BOARD.bottom - 0.03, BOARD.width + 0.06, BOARD.height + 0.06, 0.03),
+    ),
     new MeshBasicMaterial({ color: "#ffd84d", transparent: true, toneMapped: false }),
   );
   private scoredAt = -Infinity;
@@ -30,7 +39,10 @@ export class Hoop extends Group {
 
     const glass = solid(
       { color: "#a9cdf5", transparent: true, opacity: 0.16, roughness: 0.15, depthWrite: false },
-      box([BOARD.thickness, BOARD.width, BOARD.height], [back - BOARD.thickness / 2, 0, BOARD.bottom + BOARD.height / 2]),
+      box(
+        [BOARD.thickness, BOARD.width, BOARD.height],
+        [back - BOARD.thickness / 2, 0, BOARD.bottom + BOARD.height / 2],
+      ),
     );
     glass.castShadow = false;
     const lines = solid(
@@ -90,7 +102,13 @@ function box(size: Triple, centre: Triple): BufferGeometry {
 }
 
 /** Four strips through the board's thickness, measured to their outer edges. */
-function frame(face: number, bottom: number, width: number, height: number, line: number): BufferGeometry[] {
+function frame(
+  face: number,
+  bottom: number,
+  width: number,
+  height: number,
+  line: number,
+): BufferGeometry[] {
   const depth = BOARD.thickness + 0.006;
   const x = face + BOARD.thickness / 2;
   const middle = bottom + height / 2;
@@ -110,7 +128,8 @@ function netCords(): BufferGeometry[] {
   const cords = [];
   for (let row = 0; row < NET_PROFILE.length - 1; row++) {
     for (let turn = row / 2; turn < row / 2 + NET_LOOPS; turn++) {
-      for (const lean of [-0.5, 0.5]) cords.push(rod(knot(row, turn), knot(row + 1, turn + lean), 0.004, 4));
+      for (const lean of [-0.5, 0.5])
+        cords.push(rod(knot(row, turn), knot(row + 1, turn + lean), 0.004, 4));
     }
   }
   return cords;

@@ -84,13 +84,17 @@ function lamps(radius: number, height: number): Points {
   const geometry = new BufferGeometry();
   geometry.setAttribute("position", new BufferAttribute(new Float32Array(positions), 3));
   const look = { map: glow(), size: 4, color: "#bcd8ff", blending: AdditiveBlending };
-  return new Points(geometry, new PointsMaterial({ ...look, transparent: true, depthWrite: false }));
+  return new Points(
+    geometry,
+    new PointsMaterial({ ...look, transparent: true, depthWrite: false }),
+  );
 }
 
 function glow(size = 64): DataTexture {
   const pixels = new Uint8Array(4 * size * size).fill(255);
   for (let i = 0; i < size * size; i++) {
-    const reach = Math.hypot((i % size) + 0.5 - size / 2, Math.floor(i / size) + 0.5 - size / 2) / (size / 2);
+    const reach =
+      Math.hypot((i % size) + 0.5 - size / 2, Math.floor(i / size) + 0.5 - size / 2) / (size / 2);
     pixels[4 * i + 3] = 255 * Math.min(1, 0.006 / reach ** 2) * Math.max(0, 1 - reach);
   }
   const texture = new DataTexture(pixels, size, size);

@@ -48,7 +48,11 @@ export class Mannequins extends Group {
 
   constructor() {
     super();
-    const material = new MeshStandardMaterial({ vertexColors: true, roughness: 0.38, metalness: 0.05 });
+    const material = new MeshStandardMaterial({
+      vertexColors: true,
+      roughness: 0.38,
+      metalness: 0.05,
+    });
     const parts = Object.entries(this.model(DETAILS.at(-1)!.detail));
     this.batches = Object.fromEntries(
       parts.map(([part, geometry]) => [part, new Batch(this, geometry, material)]),
@@ -80,7 +84,13 @@ export function placeParts(pose: Pose, put: (part: Part, placement: Matrix4) => 
   const physique = physiqueOf(pose.bones);
   const { girth, foot } = physique;
   const seen = (joint: number) => pose.confidences[joint] !== Confidence.lost;
-  const stretch = (part: Stretched, from: Vector3, to: Vector3, facing: Quaternion, width = girth) => {
+  const stretch = (
+    part: Stretched,
+    from: Vector3,
+    to: Vector3,
+    facing: Quaternion,
+    width = girth,
+  ) => {
     if (span(from, to, facing, size.set(girth, width, 1 / LENGTHS[part]))) put(part, matrix);
   };
   const limb = (part: Stretched, from: number, to: number) => {

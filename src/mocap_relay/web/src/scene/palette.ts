@@ -2,8 +2,16 @@ import { Color } from "three";
 
 /** None is near the ball's orange or the floor's maple. */
 const COLOURS = [
-  "#22c3e6", "#ff5c7c", "#9b7bff", "#4fd88a", "#ffd84d",
-  "#4d8dff", "#f07ae0", "#e8edf5", "#b6e34a", "#2fd6c0",
+  "#22c3e6",
+  "#ff5c7c",
+  "#9b7bff",
+  "#4fd88a",
+  "#ffd84d",
+  "#4d8dff",
+  "#f07ae0",
+  "#e8edf5",
+  "#b6e34a",
+  "#2fd6c0",
 ].map((hex) => new Color(hex));
 
 /** Gives each name a colour that it keeps, and that few others on stage have. */

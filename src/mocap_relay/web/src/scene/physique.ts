@@ -44,7 +44,10 @@ function measure(bones: Float32Array): Physique {
     joint === Joint.hips ? new Vector3() : rest(PARENTS[joint]).add(bone(joint));
   const between = (a: number, b: number) => rest(a).lerp(rest(b), 0.5);
   const span = (a: number, b: number) => rest(a).distanceTo(rest(b));
-  const landmark = (joint: number, point: Vector3) => ({ joint, offset: point.clone().sub(rest(joint)) });
+  const landmark = (joint: number, point: Vector3) => ({
+    joint,
+    offset: point.clone().sub(rest(joint)),
+  });
 
   const seat = between(Joint.left_upper_leg, Joint.right_upper_leg);
   const collar = between(Joint.left_upper_arm, Joint.right_upper_arm);
@@ -59,11 +62,16 @@ function measure(bones: Float32Array): Physique {
     span(Joint.left_upper_arm, Joint.left_hand) / MODEL.arm,
   ].filter((size) => size > 0.1);
   const girth = sizes.length ? sizes.reduce((a, b) => a + b) / sizes.length : 1;
-  const near = (size: number, low: number, high: number) => MathUtils.clamp(size, low * girth, high * girth);
+  const near = (size: number, low: number, high: number) =>
+    MathUtils.clamp(size, low * girth, high * girth);
   const toes = bone(Joint.left_toes);
   return {
     girth,
-    chestWidth: near(span(Joint.left_upper_arm, Joint.right_upper_arm) / MODEL.shoulders, 0.85, 1.3),
+    chestWidth: near(
+      span(Joint.left_upper_arm, Joint.right_upper_arm) / MODEL.shoulders,
+      0.85,
+      1.3,
+    ),
     pelvisWidth: near(span(Joint.left_upper_leg, Joint.right_upper_leg) / MODEL.hips, 0.92, 1.2),
     seat: landmark(Joint.hips, seat),
     waist: landmark(belowWaist, waist),

@@ -35,7 +35,11 @@ export class Props extends Group {
     const map = basketballSkin();
     const leather = { map, emissiveMap: map, emissive: "#555555", roughness: 0.6 };
     this.basketballs = new Batch(this, sphere, new MeshStandardMaterial(leather));
-    this.others = new Batch(this, sphere, new MeshStandardMaterial({ color: "#d9dfea", roughness: 0.5 }));
+    this.others = new Batch(
+      this,
+      sphere,
+      new MeshStandardMaterial({ color: "#d9dfea", roughness: 0.5 }),
+    );
     this.add(this.trails);
   }
 
@@ -50,7 +54,10 @@ export class Props extends Group {
       );
       (member.kind === "basketball" ? this.basketballs : this.others).add(placement, WHITE);
     }
-    this.trails.update(objects.filter(({ member }) => member.kind === "basketball"), eye);
+    this.trails.update(
+      objects.filter(({ member }) => member.kind === "basketball"),
+      eye,
+    );
   }
 }
 
@@ -62,7 +69,11 @@ function basketballSkin(width = 512, height = 256): DataTexture {
     const latitude = Math.PI * ((Math.floor(i / width) + 0.5) / height - 0.5);
     const meridian = Math.abs(Math.cos(latitude) * Math.sin(longitude));
     const oval = Math.abs(Math.abs(latitude) - 0.66 - 0.2 * Math.cos(2 * longitude));
-    const leather = MathUtils.smoothstep(Math.min(Math.abs(latitude), meridian, oval), 0.022, 0.038);
+    const leather = MathUtils.smoothstep(
+      Math.min(Math.abs(latitude), meridian, oval),
+      0.022,
+      0.038,
+    );
     for (let c = 0; c < 3; c++) pixels[4 * i + c] = MathUtils.lerp(RUBBER[c], LEATHER[c], leather);
   }
   const texture = new DataTexture(pixels, width, height);

@@ -24,8 +24,12 @@ const STEPS_PER_RING = 4;
  * from 0 (ellipses) toward 1 (rectangles).
  */
 export function loft(rings: Ring[], detail: number, boxiness = 0): BufferGeometry {
-  const outline = new CatmullRomCurve3(rings.map(([z, depth, width]) => new Vector3(depth, width, z)));
-  const spine = new CatmullRomCurve3(rings.map(([z, , , forward = 0]) => new Vector3(forward, 0, z)));
+  const outline = new CatmullRomCurve3(
+    rings.map(([z, depth, width]) => new Vector3(depth, width, z)),
+  );
+  const spine = new CatmullRomCurve3(
+    rings.map(([z, , , forward = 0]) => new Vector3(forward, 0, z)),
+  );
   const sides = Math.max(6, 2 * Math.round((SIDES * detail) / 2));
   const steps = (rings.length - 1) * Math.max(1, Math.round(STEPS_PER_RING * detail));
   const squared = (value: number) => Math.sign(value) * Math.abs(value) ** (1 - boxiness);
@@ -37,7 +41,11 @@ export function loft(rings: Ring[], detail: number, boxiness = 0): BufferGeometr
     const forward = spine.getPoint(step / steps).x;
     for (let side = 0; side < sides; side++) {
       const angle = (2 * Math.PI * side) / sides;
-      positions.push(forward + depth * squared(Math.cos(angle)), width * squared(Math.sin(angle)), z);
+      positions.push(
+        forward + depth * squared(Math.cos(angle)),
+        width * squared(Math.sin(angle)),
+        z,
+      );
       const here = step * sides + side;
       const next = step * sides + ((side + 1) % sides);
       if (step < steps) faces.push(here, next, next + sides, here, next + sides, here + sides);

@@ -46,7 +46,10 @@ export class Stage extends Scene {
       bodies.map(({ member, pose }) => ({ pose, colour: this.palette.of(member.name) })),
       quality.detail,
     );
-    this.props.update(figures.filter(({ pose }) => pose.rigid), eye);
+    this.props.update(
+      figures.filter(({ pose }) => pose.rigid),
+      eye,
+    );
 
     this.performers = bodies.map((body) => ({ name: body.member.name, top: topOf(body) }));
     const people = this.performers.flatMap(({ top }) => [top, top.clone().setZ(0)]);

@@ -28,14 +28,22 @@ export class Trails extends Mesh {
     const look = { color: "#ff9440", vertexColors: true, transparent: true, toneMapped: false };
     super(
       new BufferGeometry(),
-      new MeshBasicMaterial({ ...look, blending: AdditiveBlending, depthWrite: false, side: DoubleSide }),
+      new MeshBasicMaterial({
+        ...look,
+        blending: AdditiveBlending,
+        depthWrite: false,
+        side: DoubleSide,
+      }),
     );
     // Each point is three vertices across the ribbon: a bright middle and two clear edges.
     const faces = [];
     for (let i = 0; i < 3 * (MOST_POINTS - 1); i += 3) {
       for (const v of [i, i + 1]) faces.push(v, v + 1, v + 4, v, v + 4, v + 3);
     }
-    this.geometry.setIndex(faces).setAttribute("position", this.points).setAttribute("color", this.colours);
+    this.geometry
+      .setIndex(faces)
+      .setAttribute("position", this.points)
+      .setAttribute("color", this.colours);
     this.frustumCulled = false;
   }
 
@@ -57,7 +65,10 @@ export class Trails extends Mesh {
       const along = places[i].clone().sub(places[i + 1]);
       const speed = along.length() / (path[i].time - path[i + 1].time);
       const fresh = Math.max(0, 1 - (time - path[i].time) / SECONDS);
-      across.subVectors(eye, places[i]).cross(along).setLength(member.size * (0.12 + 0.4 * fresh));
+      across
+        .subVectors(eye, places[i])
+        .cross(along)
+        .setLength(member.size * (0.12 + 0.4 * fresh));
       this.put(places[i], across, 0.9 * fresh ** 1.5 * MathUtils.smoothstep(speed, ...SPEEDS));
     }
     this.put(places[places.length - 1], across.setScalar(0), 0);
@@ -74,5 +85,7 @@ export class Trails extends Mesh {
 }
 
 function attribute(size: number): BufferAttribute {
-  return new BufferAttribute(new Float32Array(3 * MOST_POINTS * size), size).setUsage(DynamicDrawUsage);
+  return new BufferAttribute(new Float32Array(3 * MOST_POINTS * size), size).setUsage(
+    DynamicDrawUsage,
+  );
 }

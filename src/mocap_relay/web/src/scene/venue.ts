@@ -44,8 +44,12 @@ export class Venue extends Group {
   get sights(): Vector3[] {
     if (!this.hasCourt) return [];
     const top = BOARD.bottom + BOARD.height;
-    const corners = [-0.5, 0.5].map((side) => new Vector3(BOARD.x + 0.5, side * BOARD.width, top + 0.4));
-    return [...corners, new Vector3(COURT.endLine, 0, 0)].map((point) => this.court.localToWorld(point));
+    const corners = [-0.5, 0.5].map(
+      (side) => new Vector3(BOARD.x + 0.5, side * BOARD.width, top + 0.4),
+    );
+    return [...corners, new Vector3(COURT.endLine, 0, 0)].map((point) =>
+      this.court.localToWorld(point),
+    );
   }
 
   get yaw(): number {
@@ -68,11 +72,12 @@ export class Venue extends Group {
     }
     const sphere = new Sphere(centre.clone(), 0);
     if (!action.isEmpty()) action.getBoundingSphere(sphere);
-    // It only grows, so that the walls do not breathe as people walk about.
+    // It resizes in leaps, so that the walls do not breathe as people walk about.
     const reach = sphere.center.distanceTo(centre) + sphere.radius;
     const needed = reach / (HOUSE_RADIUS * (arena ? 0.9 : 0.55));
-    if (needed > this.house.scale.x) this.house.scale.setScalar(1.25 * needed);
-    const pool = POOL * HOUSE_RADIUS * this.house.scale.x;
+    const { scale } = this.house;
+    if (needed > scale.x || needed < scale.x / 2) scale.setScalar(Math.max(1, 1.25 * needed));
+    const pool = POOL * HOUSE_RADIUS * scale.x;
     this.courtFloor.pool.set(COURT_CENTRE, 0, pool);
     this.stageFloor.pool.set(0, 0, pool);
     this.aimShadows(sphere);
