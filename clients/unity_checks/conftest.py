@@ -1,0 +1,100 @@
+"""Compiles the Unity package and its test program, once for all tests."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness.needs import missing, program
+
+CHECKS = Path(__file__).resolve().parent
+PACKAGE = CHECKS.parent / "unity"
+
+
+class Dotnet:
+    """Calls the SDK's compiler directly, so there is no restore, telemetry or build server."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.host = program("dotnet")
+        self.environment = {
+            **os.environ,
+            "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+            "DOTNET_NOLOGO": "1",
+            "DOTNET_EnableDiagnostics": "0",
+        }
+        sdks = re.findall(r"^(\S+) \[(.+)\]$", self.run("--list-sdks"), re.MULTILINE)
+        if not sdks:
+            missing("a .NET SDK; this dotnet has only a runtime")
+        version, parent = sdks[-1]
+        self._sdk = Path(parent, version)
+        self._major = version.split(".")[0]
+        # The reference assembly of .NET Standard 2.0, all of which is in 2.1.
+        self.netstandard = self._sdk / "ref" / "netstandard.dll"
+
+    def run(self, *arguments, stdin=""):
+        done = subprocess.run(
+            [self.host, *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            env=self.environment,
+            timeout=100,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def library(self, name, source, *references, options=()):
+        """Compiles a folder under Unity's limits."""
+        limits = ["-target:library", "-langversion:9.0", *options]
+        return self._compile(name, source, [self.netstandard, *references], limits)
+
+    def executable(self, name, source, *references):
+        packs = self._sdk.parents[1].glob(f"packs/Microsoft.NETCore.App.Ref/{self._major}.*")
+        framework = sorted(packs)[-1].glob("ref/*/*.dll")
+        built = self._compile(name, source, [*framework, *references], ["-target:exe"])
+        runtime = {"name": "Microsoft.NETCore.App", "version": f"{self._major}.0.0"}
+        config = {"runtimeOptions": {"framework": runtime}}
+        built.with_suffix(".runtimeconfig.json").write_text(json.dumps(config))
+        return built
+
+    def _compile(self, name, source, references, options):
+        built = self.folder / f"{name}.dll"
+        built.parent.mkdir(exist_ok=True)
+        self.run(
+            self._sdk / "Roslyn" / "bincore" / "csc.dll",
+            *("-nologo", "-noconfig", "-nostdlib", "-warnaserror", "-optimize", "-debug:embedded"),
+            *options,
+            f"-out:{built}",
+            *(f"-reference:{reference}" for reference in references),
+            *sorted(source.rglob("*.cs")),
+        )
+        return built
+
+
+@pytest.fixture(scope="session")
+def dotnet(tmp_path_factory):
+    return Dotnet(tmp_path_factory.mktemp("dotnet"))
+
+
+@pytest.fixture(scope="session")
+def core(dotnet):
+    return dotnet.library("Mocap.Core", PACKAGE / "Runtime" / "Core")
+
+
+@pytest.fixture(scope="session")
+def checks_program(dotnet, core):
+    return dotnet.executable("Checks", CHECKS / "program", core)
+
+
+@pytest.fixture(scope="session")
+def csharp(dotnet, checks_program):
+    """Runs a command of program/Program.cs, with JSON in and out."""
+
+    def run(command, given=None):
+        return json.loads(dotnet.run(checks_program, command, stdin=json.dumps(given)))
+
+    return run
