@@ -31,6 +31,9 @@ namespace Mocap
 
         public void AddGap(double gap)
         {
+            // The first record is whatever the gateway held, of any age, so its gap means nothing.
+            if (latencyCount < 2) return;
+            settled &= gapCount > 0;
             gaps[gapCount++ % gaps.Length] = Math.Min(gap, MaxGap);
             int count = (int)Math.Min(gapCount, gaps.Length);
             UsualGap = MaxGap;
@@ -44,7 +47,7 @@ namespace Mocap
 
         public void AddLatency(double latency, double arrival)
         {
-            // The first record is whatever the gateway held, of any age, so the second starts afresh.
+            // Nor does its latency, once there is a second.
             if (++latencyCount <= 2)
             {
                 peak = peakBefore = least = leastBefore = latency;
