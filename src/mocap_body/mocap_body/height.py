@@ -12,6 +12,8 @@ MEMORY = np.dtype(
         ("goal", float),  # What `height` is gliding to
         ("level", float),  # The head's recent height
         ("steady_s", float),  # How long the head has been upright at that level
+        ("still_s", float),  # ... and in one place
+        ("aloft_s", float),  # How long it has been too high for the feet to touch the ground
         ("confirmed", bool),  # Whether `goal` is more than a guess from the first frame
     ]
 )
@@ -21,13 +23,14 @@ GIVEN_RANGE = (0.3, 3.0)
 STEADY_BAND = 0.04  # Wider than a walk's bob
 TOLERANCE = 0.015  # Bones keep their length unless the estimate is further off than this
 TIPTOE = 0.12  # A head that settles lower than this below the estimate is crouching
-GROW_AFTER_S = 1.0  # Longer than any jump
+LONGEST_JUMP_S = 1.0
+STILL_SPEED = 0.4  # Walkers carry their heads low
 SHRINK_AFTER_S = 4.0
-GLIDE_SPEED = 0.5
+GLIDE_SPEED = 0.8
 
 
 def standing_height(
-    state: State, given: Floats, head: Floats, upright: Floats, dt: Floats
+    state: State, given: Floats, head: Floats, upright: Floats, speed: Floats, dt: Floats
 ) -> Floats:
     """`given` where it is above 0, else the highest level at which the head has settled.
 
@@ -36,16 +39,21 @@ def standing_height(
     first = state["height"] == 0
     state["level"][first] = head[first]
     level = follow(state["level"], head, 0.25, dt)
+    excess = level - state["goal"]
     steady = (np.abs(head - level) < STEADY_BAND) & (upright > 0.85)
-    state["steady_s"] = np.where(steady, state["steady_s"] + dt, 0)
+    for timer, running in (
+        ("steady_s", steady),
+        ("still_s", steady & (speed < STILL_SPEED)),
+        ("aloft_s", head > state["goal"] + TIPTOE),
+    ):
+        state[timer] = (state[timer] + dt) * running
 
-    settled, excess = state["steady_s"] > GROW_AFTER_S, level - state["goal"]
+    settled = state["steady_s"] > LONGEST_JUMP_S
     taller = settled & (excess > TOLERANCE)
-    shorter = (state["steady_s"] > SHRINK_AFTER_S) & (excess < -2 * TOLERANCE) & (excess > -TIPTOE)
-    misjudged = settled & ~state["confirmed"] & (excess < -2 * TOLERANCE)
-    estimate = np.where(
-        first | taller | shorter | misjudged, clamp(level, *ESTIMATE_RANGE), state["goal"]
-    )
+    shorter = (state["still_s"] > SHRINK_AFTER_S) & (excess < -2 * TOLERANCE) & (excess > -TIPTOE)
+    joined_in_the_air = settled & ~state["confirmed"] & (excess < -TIPTOE)
+    estimate = np.where(first | taller | shorter | joined_in_the_air, level, state["goal"])
+    estimate = clamp(np.where(state["aloft_s"] > LONGEST_JUMP_S, head, estimate), *ESTIMATE_RANGE)
     known = given > 0
     state["goal"] = goal = np.where(known, clamp(given, *GIVEN_RANGE), estimate)
     state["confirmed"] |= settled | known

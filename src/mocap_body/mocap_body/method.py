@@ -27,6 +27,10 @@ class Tracking(NamedTuple):
     """(players,) seconds since each one's last frame, above zero."""
     ground: Ground
 
+    def settled(self) -> "Tracking":
+        """This instant, held for so long that anything smoothed has caught up with it."""
+        return self._replace(dt=np.full_like(self.dt, 10.0))
+
 
 class Method(Protocol):
     """Infers whole bodies. All that it remembers of a player is in their record of `state`."""

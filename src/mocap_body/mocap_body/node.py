@@ -1,6 +1,7 @@
 """The body node: tracked points in, whole bodies out."""
 
-from rclpy.clock import Clock, ClockType
+from rclpy.clock import Clock
+from rclpy.clock_type import ClockType
 from rclpy.node import Node
 
 from mocap_body.settings import BodySettings
@@ -12,7 +13,7 @@ from mocap_core.ros.node import declare_settings, run_node
 AGEING_PERIOD_S = 0.5
 
 
-class BodyNode(Node):  # type: ignore[misc]
+class BodyNode(Node):
     def __init__(self) -> None:
         super().__init__("body")
         self._solver = BodySolver(declare_settings(self, BodySettings))

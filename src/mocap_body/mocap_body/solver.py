@@ -166,7 +166,9 @@ class BodySolver:
 
         above_ground = position[:, 2] - self._ground(position[:, :2])
         upright = np.where(lost, 0, quat.rotate(rotation, Z)[:, 2])
-        standing = height.standing_height(state["height"], heights, above_ground, upright, dt)
+        standing = height.standing_height(
+            state["height"], heights, above_ground, upright, moved / dt, dt
+        )
         scale = standing / rig.REST_HEAD_HEIGHT
         if new.any():
             started = np.zeros(new.sum(), self._method.memory)

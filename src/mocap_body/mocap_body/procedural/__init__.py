@@ -9,6 +9,9 @@ from mocap_body.settings import BodySettings
 from mocap_core import rig
 from mocap_core.poses import Poses
 
+HEADROOM = 1.008
+"""Nobody stands with a ruler-straight spine, so the bones add up to more than standing height."""
+
 _HEAD = rig.index("head")
 _ARMS = np.transpose([pair(joint) for joint in ("shoulder", "upper_arm", "lower_arm", "hand")])
 _LEGS = np.transpose([pair(joint) for joint in ("upper_leg", "lower_leg", "foot", "toes")])
@@ -29,13 +32,15 @@ class Procedural:
         self._glance_s = settings.glance_time
 
     def start(self, state: State, tracking: Tracking) -> None:
+        tracking = tracking._replace(scale=tracking.scale * HEADROOM)
         faces = facing.start(state["facing"], tracking)
         trunk = torso.start(state["torso"], tracking, faces)
-        gait.start(state["gait"], tracking, trunk)
-        legs.start(state["legs"])
-        arms.start(state["arms"], tracking)
+        feet = gait.start(state["gait"], tracking, trunk)
+        legs.pose(state["legs"], tracking.settled(), trunk, feet)
+        arms.start(state["arms"], tracking, trunk, feet)
 
     def step(self, state: State, tracking: Tracking) -> Poses:
+        tracking = tracking._replace(scale=tracking.scale * HEADROOM)
         stance = gait.stance(state["gait"])
         faces = facing.turn(state["facing"], tracking, stance.velocity, self._glance_s)
         trunk = torso.hang(state["torso"], tracking, faces, stance)

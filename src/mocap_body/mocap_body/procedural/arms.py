@@ -13,7 +13,6 @@ from mocap_core.arrays import Bools, Floats, X, Y, cross, dot, length, unit
 # Both arms are solved as left arms of an average adult, in the frame of the upper chest.
 MEMORY = np.dtype(
     [
-        ("new", bool),
         ("tracked", bool, 2),
         ("since_s", float, 2),  # Since the hand was lost or found
         ("wrist", float, (2, 3)),
@@ -38,9 +37,9 @@ WRIST_SAY = 0.85  # Below 1, so that the hand's direction can never cancel the e
 
 # Where the elbow points when the arm is in the middle of its range. Carrying this along the
 # shortest arc to any other direction leaves one singularity, behind the other shoulder.
-_MID_RANGE = unit(np.array([0.8, 0.5, -0.15]))
+_MID_RANGE = unit(np.array([1.0, 0.4, -0.1]))
 _MID_ELBOW = quat.rotate(
-    quat.between(np.array([0.0, 0.0, -1.0]), _MID_RANGE), unit(np.array([-1.0, 0.3, 0.0]))
+    quat.between(np.array([0.0, 0.0, -1.0]), _MID_RANGE), unit(np.array([-1.0, 0.25, 0.0]))
 )
 _HANGING_HAND = quat.from_euler("yx", np.radians([-12.0, -88.0]))
 _MIRROR = np.array([[1.0, 1, 1], [1, -1, 1]])
@@ -48,10 +47,9 @@ _MIRROR_ROTATION = np.array([[1.0, 1, 1, 1], [-1, 1, -1, 1]])
 _HANDS = pair("hand")
 
 
-def start(state: State, tracking: Tracking) -> None:
-    state["new"] = True
+def start(state: State, tracking: Tracking, trunk: Trunk, feet: Feet) -> None:
     state["tracked"] = tracking.trackers.confidences[:, _HANDS] > rig.LOST
-    state["since_s"] = DROP_S
+    pose(state, tracking.settled(), trunk, feet)
 
 
 def pose(state: State, tracking: Tracking, trunk: Trunk, feet: Feet) -> tuple[Floats, Bools]:
@@ -69,8 +67,7 @@ def pose(state: State, tracking: Tracking, trunk: Trunk, feet: Feet) -> tuple[Fl
     )
     # Wrists bend little, so the elbow tends to lie behind the fingers.
     fingers = quat.rotate(hand, Y)
-    dt = np.where(state["new"], 10.0, tracking.dt)[:, None, None]
-    state["new"] = False
+    dt = tracking.dt[:, None, None]
     pole = follow(
         state["elbow"], habit - WRIST_SAY * (fingers - along * dot(fingers, along)), 0.05, dt
     )
@@ -139,7 +136,8 @@ def _collar(wrist: Floats) -> Floats:
     """The collar bone's rotation: it rises with a high hand, and follows a far one."""
     to_wrist = wrist - COLLAR_ROOT - COLLAR
     reach = length(to_wrist)
-    shift = to_wrist / np.maximum(reach, 1e-9) * MOST_STRETCH * ramp(reach, 0.88 * ARM, 1.25 * ARM)
+    excess = np.maximum(reach - 0.96 * ARM, 0)
+    shift = unit(to_wrist) * soft_limit(excess**2 / (excess + 0.015), 0.06, MOST_STRETCH)
     rise = SHRUG * ramp(to_wrist[..., 2], -0.1, ARM) + shift[..., 2] / COLLAR[1]
     ahead = 0.25 * to_wrist[..., 0] + shift[..., 0] / COLLAR[1]
     return quat.from_rotvec(raised(clamp(rise, -0.4, 0.8) + 0j, -clamp(ahead, -0.5, 0.7)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from mocap_body.curves import Values, clamp, ramp, spring
 from mocap_body.method import State, Tracking
-from mocap_body.procedural.geometry import flat, heading, pair, wrap
+from mocap_body.procedural.geometry import flat, heading, pair, shorten, wrap
 from mocap_core import quat, rig
 from mocap_core.arrays import Floats
 
@@ -16,6 +16,7 @@ MEMORY = np.dtype(
         ("yaw_speed", float),
         ("attention", float),  # The head's yaw, less its glances
         ("aside_s", float),  # How long the head has been turned from that
+        ("hands", complex),
         ("twist", float),
         ("twist_speed", float),
     ]
@@ -24,7 +25,8 @@ MEMORY = np.dtype(
 NECK_RANGE = np.radians(70)  # Any further, and the body comes round at once
 TWIST_LIMIT = np.radians(105)  # Between the head and the hips, however fast the turn
 TURN_LAG_S = 0.12
-HANDS_VOTE = 2.2  # For each metre of their spread and reach; the head's vote is 1
+HANDS_VOTE = 1.6  # For each metre of their spread and reach; the head's vote is 1
+HANDS_FADE_S = 0.4  # Their vote outlasts a short loss of tracking
 TRAVEL_VOTE = 2.5
 CHEST_TWIST = 0.35  # Share of the hands' turn from the hips that the shoulders take
 _HANDS = pair("hand")
@@ -34,6 +36,8 @@ class Facing(NamedTuple):
     """(players,) radians."""
 
     yaw: Floats
+    turning: Floats
+    """The rate of `yaw`, a second."""
     chest: Floats
     """The shoulders' turn from `yaw`."""
     head: Floats
@@ -43,14 +47,16 @@ class Facing(NamedTuple):
 def start(state: State, tracking: Tracking) -> Facing:
     head = quat.yaw(tracking.trackers.rotation("head"))
     state["attention"] = head
-    state["yaw"] = yaw = head + np.angle(1 + HANDS_VOTE * _hands(tracking, head) / heading(head))
-    return Facing(yaw, np.zeros_like(yaw), head - yaw)
+    state["yaw"] = yaw = head + np.angle(
+        1 + HANDS_VOTE * _hands(state, tracking, head) / heading(head)
+    )
+    return Facing(yaw, np.zeros_like(yaw), np.zeros_like(yaw), head - yaw)
 
 
 def turn(state: State, tracking: Tracking, velocity: Values, glance_s: float) -> Facing:
     dt, yaw = tracking.dt, state["yaw"]
     head = quat.yaw(tracking.trackers.rotation("head"))
-    hands, speed = _hands(tracking, head), np.abs(velocity)
+    hands, speed = _hands(state, tracking, head), np.abs(velocity)
 
     # A look is no glance if it lasts, or if the hands or the feet are going the same way.
     aside = wrap(head - state["attention"])
@@ -81,16 +87,17 @@ def turn(state: State, tracking: Tracking, velocity: Values, glance_s: float) ->
     twist = CHEST_TWIST * np.angle(0.15 + hands / heading(yaw))
     spring(state["twist"], state["twist_speed"], clamp(twist, -0.5, 0.5), 0.05, dt)
     strain = np.sign(look) * ramp(np.abs(look), 0.6, TWIST_LIMIT) * 0.5
-    return Facing(yaw.copy(), state["twist"] + strain, look)
+    return Facing(yaw, state["yaw_speed"], state["twist"] + strain, look)
 
 
-def _hands(tracking: Tracking, head_yaw: Floats) -> Values:
+def _hands(state: State, tracking: Tracking, head_yaw: Floats) -> Values:
     """The direction that the hands suggest, as long as it is sure: they hang abreast, or ahead."""
     trackers = tracking.trackers
     hands = flat(trackers.positions[:, _HANDS] - trackers.position("head")[:, None])
     forward = (-1j * (hands[:, 0] - hands[:, 1]) + 0.5 * hands.sum(axis=1)) / tracking.scale
     # Hands that point behind the head are crossed, or behind the back.
     credible = ramp(np.cos(np.angle(forward) - head_yaw), -0.4, 0.1)
-    tracked = (trackers.confidences[:, _HANDS] > rig.LOST).all(axis=1)
-    vote: Values = forward * credible * tracked / np.maximum(np.abs(forward), 1)
+    tracked = trackers.confidences[:, _HANDS].min(axis=1) > rig.LOST
+    remembered = state["hands"] * np.exp(-tracking.dt / HANDS_FADE_S)
+    state["hands"] = vote = np.where(tracked, shorten(forward, 1.0) * credible, remembered)
     return vote

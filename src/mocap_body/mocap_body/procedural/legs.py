@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mocap_body.curves import clamp, ramp, soft_limit, spring
+from mocap_body.curves import Values, clamp, ramp, soft_limit, spring
 from mocap_body.method import State, Tracking
-from mocap_body.procedural.gait import MID_FOOT, Feet
+from mocap_body.procedural.gait import HALF_SOLE, Feet
 from mocap_body.procedural.geometry import (
     bone_length,
     flat,
@@ -13,36 +13,41 @@ from mocap_body.procedural.geometry import (
     oriented,
     pair,
     raised,
+    shorten,
 )
 from mocap_body.procedural.torso import Trunk
 from mocap_core import kinematics, quat, rig
-from mocap_core.arrays import Floats, Y, cross, length, unit
+from mocap_core.arrays import Floats, Y, cross, unit
 from mocap_core.poses import Poses
 
-MEMORY = np.dtype([("pitch", float, 2), ("pitch_speed", float, 2), ("new", bool)])
+MEMORY = np.dtype([("pitch", float, 2), ("pitch_speed", float, 2)])
 
 THIGH, SHIN = bone_length("left_lower_leg"), bone_length("left_foot")
 LEG = THIGH + SHIN
 EASE_FROM, STRAIGHTEST = 0.992 * LEG, 0.9997 * LEG
 """A knee snaps as it straightens, so over this last stretch the heel rises instead."""
 
+SWING_EASE = 0.06
+TIGHTEST_FOLD = 0.16  # From hip to ankle, with the knee bent by 158 degrees
+LEAST_DANGLE = 0.35  # A foot is not lifted closer to the hip than this
+WIDEST_SPLAY = 0.75 * LEG
+
 # Points of a foot seen from the side, as (forward + i up) from the sole under the ankle.
 _REST = Poses.t_pose()
 ANKLE = 1j * _REST.position("left_foot")[2]
 BALL = complex(*_REST.position("left_toes")[::2])
-HEEL = -0.05
-TOE_LENGTH = 0.07
+MID_FOOT = BALL.real - HALF_SOLE
+HEEL = MID_FOOT - HALF_SOLE
+TOES_FREE = 0.25  # The height at which they have lined up with the foot
 
 # Pitch is positive with the heel up.
 ANKLE_BEND = np.radians(28)  # A shin that leans further than this takes the heel with it
 WALKING_ANKLE_BEND = np.radians(10)
 STEEPEST = np.radians(62)
+POINTED = np.radians(42)  # In a jump
 HEEL_STRIKE = np.radians(-20)
+ROLL_LAG_S = 0.035
 _SOCKETS = rig.REST_OFFSETS[pair("upper_leg")]
-
-
-def start(state: State) -> None:
-    state["new"] = True
 
 
 def pose(state: State, tracking: Tracking, trunk: Trunk, feet: Feet) -> Floats:
@@ -52,18 +57,18 @@ def pose(state: State, tracking: Tracking, trunk: Trunk, feet: Feet) -> Floats:
     # Each hip socket as its own foot sees it, in an average adult's metres.
     over = (flat(trunk.hips)[:, None] - feet.spot) / scale + flat(sockets)
     over = over / forward + MID_FOOT
-    height = (trunk.hips[:, 2:] - feet.floor - feet.lift) / scale + sockets[..., 2]
+    height = (trunk.hips[:, 2:] - feet.floor) / scale + sockets[..., 2]
+    lift = np.minimum(feet.lift / scale, np.maximum(height - LEAST_DANGLE, 0))
+    height -= lift
     hip, aside = over.real + 1j * height, over.imag
 
-    dt = np.where(state["new"], 10.0, tracking.dt)[:, None]
-    state["new"] = False
-    pitch = spring(state["pitch"], state["pitch_speed"], _roll(hip, aside, feet), 0.035, dt)
+    # Reach is allowed for twice: before smoothing so that it lets go gently, and after to be exact.
+    pitch = _reach(_roll(hip, aside, feet), hip, aside)
+    pitch = spring(state["pitch"], state["pitch_speed"], pitch, ROLL_LAG_S, tracking.dt[:, None])
     pitch = _reach(pitch, hip, aside)
 
-    to_ankle = _ankle(pitch) - hip
-    to_ankle = raised((to_ankle.real - 1j * aside) * forward, to_ankle.imag)
-    reach = length(to_ankle)
-    to_ankle *= clamp(reach, 0.15, STRAIGHTEST) / np.maximum(reach, 1e-9)
+    wanted = _ankle(pitch) - hip
+    to_ankle = _within_reach((wanted.real - 1j * aside) * forward, wanted.imag, feet.progress)
 
     # The knee's axis lies across the foot and the pelvis; unlike a pole, it holds in a deep squat.
     across = raised(1j * forward, 0) + 0.5 * quat.rotate(trunk.rotations[:, :1], Y)
@@ -73,19 +78,34 @@ def pose(state: State, tracking: Tracking, trunk: Trunk, feet: Feet) -> Floats:
     bones = from_axes(hinge[:, :, None], unit(np.stack([-knee, knee - ankle], axis=2)))
 
     # Toes stay level on the ground, and line up with the foot as it leaves.
-    toes = np.minimum(pitch, np.maximum(pitch, 0) * ramp(feet.lift / scale, 0, 1.5 * TOE_LENGTH))
+    toes = np.minimum(pitch, np.maximum(pitch, 0) * ramp(lift, 0, TOES_FREE))
     foot = oriented(feet.yaw[..., None], forward[..., None] * np.stack([pitch, toes], axis=-1))
     return np.concatenate([bones, foot], axis=2)
 
 
-def _ankle(pitch: Floats) -> Floats:
+def _within_reach(out: Values, up: Floats, progress: Floats) -> Floats:
+    """From the hip to the ankle. A foot out of reach rises straight up: it never skids."""
+    # In the air nothing holds the foot, so the knee can ease into its stop much sooner.
+    loose, up = np.sin(np.pi * progress), np.minimum(up, 0)
+    room = np.sqrt(np.maximum(TIGHTEST_FOLD**2 - up**2, 0))
+    out = heading(np.angle(out)) * np.maximum(np.abs(out), room)
+    reach = soft_limit(
+        np.hypot(np.abs(out), up),
+        STRAIGHTEST - 1e-4 - SWING_EASE * loose,
+        STRAIGHTEST - 0.002 * loose,
+    )
+    out = shorten(out, np.minimum(reach, WIDEST_SPLAY))
+    return raised(out, -np.sqrt(np.maximum(reach**2 - np.abs(out) ** 2, 0)))
+
+
+def _ankle(pitch: Floats) -> Values:
     """Where the ankle is when the foot rocks on its ball or its heel."""
     pivot = np.where(pitch > 0, BALL, HEEL)
-    ankle: Floats = pivot + (ANKLE - pivot) * heading(-pitch)
+    ankle: Values = pivot + (ANKLE - pivot) * heading(-pitch)
     return ankle
 
 
-def _roll(hip: Floats, aside: Floats, feet: Feet) -> Floats:
+def _roll(hip: Values, aside: Floats, feet: Feet) -> Floats:
     """The pitch that each foot would like, from how its shin leans."""
     leg = hip - ANKLE
     slant = np.arctan2(leg.real, leg.imag)
@@ -105,11 +125,13 @@ def _roll(hip: Floats, aside: Floats, feet: Feet) -> Floats:
         * ramp(slant, -0.05, -0.25)
     )
     free = ramp(feet.progress, 0.0, 0.2) * (1 - ramp(feet.progress, 0.7, 1.0) * (1 - striding))
-    roll: Floats = clamp(planted + (hanging - planted) * free, HEEL_STRIKE, STEEPEST + free * 0.6)
+    pitch = planted + (hanging - planted) * free
+    pitch += (POINTED - pitch) * ramp(feet.clearance, 0.0, 0.06)[:, None]
+    roll: Floats = clamp(pitch, HEEL_STRIKE, STEEPEST + free * 0.6)
     return roll
 
 
-def _reach(pitch: Floats, hip: Floats, aside: Floats) -> Floats:
+def _reach(pitch: Floats, hip: Values, aside: Floats) -> Floats:
     """`pitch`, with the heel raised as far as it takes for the leg to reach."""
     span = np.hypot(np.abs(hip - _ankle(pitch)), aside)
     wanted = soft_limit(span, EASE_FROM, STRAIGHTEST)

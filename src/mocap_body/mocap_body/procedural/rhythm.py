@@ -12,7 +12,7 @@ from mocap_body.curves import Values, follow, ramp
 from mocap_body.method import State, Tracking
 from mocap_body.procedural.geometry import flat, heading, pair, shorten
 from mocap_core import rig
-from mocap_core.arrays import Floats
+from mocap_core.arrays import Bools, Floats
 
 # Each field has two signals: how far the right hand leads the left, and the head's height.
 MEMORY = np.dtype(
@@ -28,9 +28,9 @@ MEMORY = np.dtype(
 CYCLES = np.array([1, 2])  # In each stride
 FULL_STRENGTH = np.array([0.2, 0.015])  # Metres of amplitude
 # The phases at which the right hand is foremost and the head is highest.
-WALKING_PEAKS = np.array([0.0, 0.3])
-RUNNING_PEAKS = np.array([-0.1, 0.42])
-PULL = np.array([0.7, 0.35])  # The most that each may hurry or hold the stride, as a share
+WALKING_PEAKS = np.array([-0.07, 0.28])
+RUNNING_PEAKS = np.array([-0.17, 0.38])
+PULL = np.array([0.75, 0.55])  # The most that each may hurry or hold the stride, as a share
 SPEED_LAG_S = 0.02
 MEAN_LAG_S = np.array([0.5, 0.25])
 _HANDS = pair("hand")
@@ -62,7 +62,7 @@ def listen(state: State, tracking: Tracking, yaw: Floats) -> Beat:
     return Beat((signals - mean) / scale, speed / scale, np.sqrt(bounce))
 
 
-def phasors(beat: Beat, stride_rate: Floats, running: Floats) -> Values:
+def claims(beat: Beat, stride_rate: Floats, travel: Values, running: Floats) -> Values:
     """(players, 2) each signal's claim: the angle is its cycle's phase, the length its strength."""
     omega = 2 * np.pi * stride_rate[:, None] * CYCLES
     # Undo what the two filters do to a wave of this frequency.
@@ -71,7 +71,18 @@ def phasors(beat: Beat, stride_rate: Floats, running: Floats) -> Values:
     wave = 1j * (beat.offset * speed_gain.conj() - beat.speed * offset_gain.conj())
     wave /= (speed_gain * offset_gain.conj()).imag
     peaks = WALKING_PEAKS + running[:, None] * (RUNNING_PEAKS - WALKING_PEAKS)
-    return shorten(wave / FULL_STRENGTH, 1.0) * heading(2 * np.pi * CYCLES * peaks)
+    wave = shorten(wave / FULL_STRENGTH, 1.0) * heading(2 * np.pi * CYCLES * peaks)
+    # Going backward, a foot lands behind, so the arms mean the opposite. A side-step has no
+    # arm swing, and one bob for both feet.
+    along = np.cos(np.angle(travel))
+    wave *= np.stack([along, along**2], axis=-1)
+    return wave
+
+
+def left_swings(claims: Values) -> Floats:
+    """From 1 if the arms say that the left foot is due to swing, to -1 for the right."""
+    agreement: Floats = (claims[:, 0] / heading(np.array(2 * np.pi * 0.7))).real
+    return agreement
 
 
 def hurry(claims: Values, phase: Floats) -> Floats:
@@ -84,9 +95,9 @@ def hurry(claims: Values, phase: Floats) -> Floats:
     return share
 
 
-def _signals(tracking: Tracking, yaw: Floats) -> tuple[Floats, Values]:
+def _signals(tracking: Tracking, yaw: Floats) -> tuple[Floats, Bools]:
     trackers = tracking.trackers
     left, right = flat(trackers.positions[:, _HANDS]).T
-    tracked = (trackers.confidences[:, _HANDS] > rig.LOST).all(axis=1)
+    tracked = trackers.confidences[:, _HANDS].min(axis=1) > rig.LOST
     lead = ((right - left) / heading(yaw)).real * tracked
     return np.stack([lead, trackers.position("head")[:, 2]], axis=-1), tracked

@@ -1,0 +1,110 @@
+"""Real people, inferred from their three points and compared with what they did."""
+
+import numpy as np
+import pytest
+
+from mocap_body.solver import infer
+from mocap_core import rig
+from mocap_core.axes import Axes
+from mocap_core.motion import Motion
+from mocap_core.motion_files import read_motions
+from mocap_core.poses import Poses
+
+from . import scripts as s
+
+CLIPS = {
+    "stand": "accad/bvh/Female1_A01_Stand.bvh",
+    "sway": "accad/bvh/Female1_A02_Sway.bvh",
+    "crouch": "accad/bvh/Female1_A07_Crouch.bvh",
+    "walk": "accad/bvh/Female1_B01_StandToWalk.bvh",
+    "back": "accad/bvh/Female1_B05_WalkBackwards.bvh",
+    "turn": "accad/bvh/Female1_B15_WalkTurnAround180.bvh",
+    "side-step": "accad/bvh/Female1_B22_SideStepLeft.bvh",
+    "run back": "accad/bvh/Female1_C07_RunBackwards.bvh",
+    "shuffle": "cmu/bvh/06_09.bvh",
+    "shoot": "cmu/bvh/06_14.bvh.xz",
+    "jump": "cmu/bvh/14_08.bvh.xz",
+}
+OPENXR = Axes(np.array([[0.0, 0, -1], [-1, 0, 0], [0, 1, 0]]))
+
+
+@pytest.fixture(scope="module")
+def truth(data):
+    motions = {name: read_motions(data / path)[0] for name, path in CLIPS.items()}
+    # The first 700 frames of each: all of most, and enough of the rest.
+    return {name: Motion(name, m.times[:700], m.poses[:700]) for name, m in motions.items()}
+
+
+@pytest.fixture(scope="module")
+def did(truth):
+    return dict(zip(truth, infer(list(truth.values())), strict=True))
+
+
+def errors(did, truth, name):
+    return np.linalg.norm(did[name].poses.positions - truth[name].poses.positions, axis=-1)
+
+
+@pytest.mark.parametrize("name", CLIPS)
+def test_the_body_is_sound(did, truth, name):
+    motion, error = did[name], errors(did, truth, name)
+    assert motion.poses.is_valid()
+    assert np.ptp(motion.poses.offsets(), axis=0).max() < 1e-9
+    measured = motion.poses.confidences == rig.MEASURED
+    assert error[measured].max() < 0.01
+    assert measured[:, [rig.index(joint) for joint in rig.THREE_POINTS]].mean() > 0.8
+    assert motion.poses.positions[..., 2].min() > 0
+    assert np.median(s.slip(motion)) < 0.01
+
+
+@pytest.mark.parametrize("name", ["walk", "back", "turn", "run back"])
+def test_the_legs_are_in_step_with_the_real_ones(did, truth, name):
+    def stride(motion):
+        return np.diff(s.both(s.during(motion, 1), "foot")[..., :2], axis=1).ravel()
+
+    assert np.corrcoef(stride(did[name]), stride(truth[name]))[0, 1] > 0.7
+
+
+@pytest.mark.parametrize("name", ["walk", "back", "turn", "side-step", "shuffle", "shoot"])
+def test_the_hips_face_the_way_the_real_ones_do(did, truth, name):
+    def across(motion):
+        return np.diff(s.both(motion, "upper_leg"), axis=1)[:, 0] @ [1, 1j, 0]
+
+    assert np.abs(np.angle(across(did[name]) / across(truth[name]), deg=True)).mean() < 20
+
+
+@pytest.mark.parametrize("name", ["stand", "sway"])
+def test_someone_standing_keeps_their_feet_still_and_knees_straight(did, name):
+    assert s.steps(did[name]).sum() == 0
+    assert np.median(s.knees(did[name]).min(axis=1)) < 15
+
+
+def test_a_sideways_shuffle_does_not_cross_the_legs(did):
+    assert s.steps(did["shuffle"]).min() >= 3
+    assert s.foot_gap(did["shuffle"]).min() > 0.05
+
+
+def test_a_crouch_ends_on_the_toes(did, truth):
+    assert s.knees(did["crouch"])[-1].min() > 110
+    assert s.heel_raise(did["crouch"])[-1].min() > 10
+    assert errors(did, truth, "crouch")[-1, rig.index("hips")] < 0.15
+
+
+def test_the_feet_leave_the_ground_when_the_real_ones_do(did, truth):
+    real, inferred = (s.both(each["jump"], "toes")[..., 2].min(axis=1) for each in (truth, did))
+    assert (real > 0.2).any()
+    assert inferred[real > 0.2].min() > 0.08
+    assert inferred[real < 0.05].max() < 0.08
+
+
+@pytest.mark.parametrize("name", ["openvr-tracked", "quest-touch-plus"])
+def test_a_real_headset_of_unknown_height_gives_a_standing_body(data, name):
+    table = np.genfromtxt(data / "vr" / f"{name}.csv", delimiter=",", skip_header=1)[::4]
+    devices, poses = table[:, 1:22].reshape(-1, 3, 7), Poses.lost(len(table))
+    joints = [rig.index(joint) for joint in rig.THREE_POINTS]
+    poses.positions[:, joints] = OPENXR.vectors_in(devices[..., :3])
+    poses.rotations[:, joints] = OPENXR.rotations_in(devices[..., 3:])
+    poses.confidences[:, joints] = np.isfinite(devices).all(axis=-1)
+    motion = s.perform(table[:, 0], {name: poses}, height=0.0)[name]
+    assert motion.poses.is_valid()
+    assert s.soles(motion).min(axis=1).max() < 0.03
+    assert np.median(s.knees(motion)) < 25
