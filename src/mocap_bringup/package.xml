@@ -18,7 +18,6 @@
   <exec_depend>mocap_stage</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
-  <exec_depend>rclpy</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

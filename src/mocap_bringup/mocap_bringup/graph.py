@@ -21,11 +21,11 @@ class NodeSpec:
     parameters: Mapping[str, Any] = field(default_factory=dict)
 
     def parameter_arguments(self) -> list[str]:
-        """For after `--ros-args`. JSON quotes all text, so ROS never takes a name for a number."""
+        """For after `--ros-args`."""
         return [
             argument
             for key, value in self.parameters.items()
-            for argument in ("-p", f"{key}:={json.dumps(value, ensure_ascii=False)}")
+            for argument in ("-p", f"{key}:={_as_yaml(value)}")
         ]
 
 
@@ -59,6 +59,12 @@ def _world_nodes(name: str, world: World, state_folder: Path) -> Iterator[NodeSp
         node = unique(_node_name(source.settings.name, source.type), taken)
         taken.add(node)
         yield NodeSpec("mocap_drivers", source.type, name, node, as_parameters(source.settings))
+
+
+def _as_yaml(value: Any) -> str:
+    """With all text quoted, so that ROS never takes a name for a number, and fit for any locale."""
+    # YAML reads Python's escapes, but not the surrogate pairs that JSON's would make of an emoji.
+    return json.dumps(value, ensure_ascii=False).encode("ascii", "backslashreplace").decode()
 
 
 def _node_name(source: str, driver: str) -> str:

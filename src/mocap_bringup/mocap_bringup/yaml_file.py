@@ -4,6 +4,7 @@ An ordinary loader guesses types: the performer `06_14` becomes the octal number
 becomes false. Here each scalar stays text until the setting that it is for converts it.
 """
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +21,8 @@ MAX_DEPTH = 20
 
 _NULLS = ("", "~", "null")
 _MERGE = "tag:yaml.org,2002:merge"
+# Text copied from a web page has no-break spaces where YAML's syntax needs plain ones.
+_SYNTAX_SPACES = re.compile(r"(?:^|(?<=[-:,]))[ \xa0]+", re.MULTILINE)
 
 
 class Place(NamedTuple):
@@ -49,6 +52,7 @@ def read_yaml(file: Path) -> Entry:
     text = read_text(file)
     if len(text) > MAX_CHARACTERS:
         raise MocapError(f"{file} is too large for a show file")
+    text = _SYNTAX_SPACES.sub(lambda spaces: " " * len(spaces[0]), text)
     try:
         composed = yaml.compose_all(text, yaml.SafeLoader)
         documents = [node for node in composed if node.value != ""]

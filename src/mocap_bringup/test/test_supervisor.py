@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from harness.processes import wait_for
+from harness.shows import is_running
 from mocap_bringup.supervisor import Program, keep_running
 from mocap_core.errors import MocapError
 
@@ -92,11 +93,4 @@ def test_a_killed_supervisor_leaves_no_orphan(processes):
     supervisor.wait_for_output("part ready")
     (child,) = psutil.Process(supervisor.pid).children()
     supervisor.kill()
-
-    def has_ended():
-        try:
-            return child.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    wait_for(has_ended, "the child to end", timeout=10)
+    wait_for(lambda: not is_running(child), "the child to end", timeout=10)

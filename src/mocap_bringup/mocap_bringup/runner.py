@@ -1,0 +1,123 @@
+"""Runs a show's nodes without `launch`."""
+
+import asyncio
+import importlib.util
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+
+from mocap_bringup.domain import claim_domain
+from mocap_bringup.graph import NodeSpec, label, nodes_of
+from mocap_bringup.preflight import check_ports
+from mocap_bringup.show import Show
+from mocap_bringup.stopping import stop_signals
+from mocap_bringup.supervisor import Program, keep_running
+from mocap_core.errors import MocapError
+from mocap_relay.settings import GatewaySettings
+
+GATEWAY_PATIENCE_S = 120.0
+
+_DEFAULT_ENVIRONMENT = {
+    "PYTHONUNBUFFERED": "1",
+    "RCUTILS_CONSOLE_OUTPUT_FORMAT": "{severity} {message}",
+    # The arrays are small: a pool of BLAS threads in each node would only spin.
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+def require_ros() -> None:
+    if sys.platform != "linux" or importlib.util.find_spec("rclpy") is None:
+        raise MocapError(
+            "a show needs ROS 2 on Linux, and there is none here. Install Jazzy "
+            "(https://docs.ros.org/en/jazzy/Installation.html) and source its setup.bash, or run "
+            "./mocap on x86-64 Linux with Python 3.10 to 3.13, where it installs ROS by itself"
+        )
+
+
+def run_show(
+    show: Show,
+    seconds: float | None = None,
+    alongside: Callable[[], Awaitable[None]] | None = None,
+) -> None:
+    """Returns after a signal, or `seconds` after the page is up, when `alongside` starts too."""
+    check_ports(show)
+    domain = claim_domain(show)
+    if domain.notice:
+        _log("mocap", domain.notice)
+    environment = {**_DEFAULT_ENVIRONMENT, **os.environ, **domain.environment}
+
+    async def perform() -> None:
+        await _wait_until_listening(show.gateway)
+        print(f"The show is at {show.gateway.url}  (Ctrl-C ends it)", flush=True)
+        jobs = [asyncio.Event().wait() if seconds is None else asyncio.sleep(seconds)]
+        await _race([*jobs, *([alongside()] if alongside else [])])
+
+    async def main() -> None:
+        stop = asyncio.Event()
+        loop = asyncio.get_running_loop()
+        for number in stop_signals():
+            loop.add_signal_handler(number, stop.set)
+        with tempfile.TemporaryDirectory(prefix="mocap-") as state:
+            nodes = nodes_of(show, Path(state))
+            programs = [Program(label(node, show), _command(node)) for node in nodes]
+            running = [keep_running(program, environment, _log) for program in programs]
+            try:
+                await _race([stop.wait(), perform(), *running])
+            finally:
+                # Closing the loop would let a second Ctrl-C interrupt Python's own exit.
+                for number in stop_signals():
+                    loop.remove_signal_handler(number)
+                    signal.signal(number, signal.SIG_IGN)
+
+    asyncio.run(main())
+
+
+async def _race(jobs: Sequence[Awaitable[object]]) -> None:
+    """Waits for one job to end, then cancels the others and waits for them."""
+    tasks = [asyncio.ensure_future(job) for job in jobs]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+    for task in done:
+        task.result()
+
+
+def _command(node: NodeSpec) -> list[str]:
+    from ament_index_python import get_package_prefix  # Only where there is ROS
+
+    try:
+        prefix = get_package_prefix(node.package)
+    except (LookupError, OSError):
+        raise MocapError(
+            f"ROS cannot find {node.package}: use ./mocap, or source the workspace's setup.bash"
+        ) from None
+    return [
+        str(Path(prefix, "lib", node.package, node.executable)),
+        *("--ros-args", "-r", f"__ns:=/{node.world}", "-r", f"__node:={node.name}"),
+        *node.parameter_arguments(),
+    ]
+
+
+async def _wait_until_listening(gateway: GatewaySettings) -> None:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(gateway.host, gateway.host)
+    clock = asyncio.get_running_loop().time
+    deadline = clock() + GATEWAY_PATIENCE_S
+    while clock() < deadline:
+        try:
+            _, writer = await asyncio.open_connection(host, gateway.port)
+        except OSError:
+            await asyncio.sleep(0.1)
+        else:
+            writer.close()
+            return
+    raise MocapError(f"the gateway did not start within {GATEWAY_PATIENCE_S:g} s")
+
+
+def _log(name: str, line: str) -> None:
+    print(f"[{name}] {line.removeprefix('INFO ')}", file=sys.stderr, flush=True)

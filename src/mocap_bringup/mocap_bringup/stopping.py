@@ -1,0 +1,37 @@
+"""How the commands that run a show are told to stop. It imports little, to be ready at once."""
+
+import argparse
+import math
+import os
+import signal
+
+
+def add_seconds_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--seconds", type=_seconds, metavar="N", help="stop this long after the page is up"
+    )
+
+
+def stop_signals() -> list[signal.Signals]:
+    """Ctrl-C, SIGTERM and, except under `nohup`, the terminal closing."""
+    hang_up = getattr(signal, "SIGHUP", None)
+    heeded = [hang_up] if hang_up and signal.getsignal(hang_up) != signal.SIG_IGN else []
+    return [signal.SIGINT, signal.SIGTERM, *heeded]
+
+
+def exit_on_signal() -> None:
+    """For the time before the first node starts, when there is nothing to clean up.
+
+    A `KeyboardInterrupt` would not do: NumPy's import turns one into an `ImportError`.
+    """
+    for number in stop_signals():
+        signal.signal(number, lambda *_: os._exit(0))
+
+
+def _seconds(text: str) -> float:
+    try:
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected a number of seconds, not {text!r}")
