@@ -9,7 +9,8 @@ import urllib.request
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from mocap_bringup.clip_list import CLIPS, Clip
+from mocap_bringup import clip_list
+from mocap_bringup.clip_list import Clip
 from mocap_core.errors import MocapError
 from mocap_core.text_files import replacing
 
@@ -38,7 +39,7 @@ def folder() -> Path:
 
 def cached_clips() -> list[Path]:
     """The clips that are there, by name. It reads none of them: a clip appears only once whole."""
-    paths = {folder() / clip.name: clip.size for clip in CLIPS}
+    paths = {folder() / clip.name: clip.size for clip in clip_list.CLIPS}
     return sorted(
         path for path, size in paths.items() if path.is_file() and path.stat().st_size == size
     )

@@ -33,9 +33,9 @@ def read_text(path: Path) -> str:
 def read_bytes(path: Path) -> bytes:
     """The file's content, unpacked if it is xz."""
     try:
-        with path.open("rb") as file:
+        with path.open("rb") as file, lzma.LZMAFile(file) as unpacked:
             packed = file.peek(len(_XZ_MAGIC)).startswith(_XZ_MAGIC)
-            source = lzma.LZMAFile(file) if packed else file
+            source = unpacked if packed else file
             blocks, size = [], 0
             while block := source.read(_BLOCK):
                 blocks.append(block)

@@ -5,7 +5,7 @@ import re
 import sys
 from functools import partial
 
-from mocap_bringup import clip_cache
+from mocap_bringup import clip_cache, clip_list
 from mocap_bringup.clip_list import Clip
 from mocap_core.errors import MocapError, unknown
 
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    known = {clip.name.removesuffix(".bvh"): clip for clip in clip_cache.CLIPS}
+    known = {clip.name.removesuffix(".bvh"): clip for clip in clip_list.CLIPS}
     names = dict.fromkeys(name.removesuffix(".bvh") for name in arguments.clips or known)
     for name in names:
         if name not in known:
@@ -69,7 +69,7 @@ def _download(clips: list[Clip], host: str) -> None:
         print(f"{label}  {outcome}", flush=True)
     if failures:
         raise MocapError(
-            f"{len(failures)} of {len(clips)} clips failed; run it again to retry them. {failures[0]}"
+            f"{len(failures)} of {len(clips)} clips failed; run again to retry them. {failures[0]}"
         )
 
 

@@ -173,7 +173,7 @@ def _timing(rows: Iterator[tuple[int, str]], line: int) -> tuple[int, float]:
 
 
 def _frames(rows: Iterator[tuple[int, str]], columns: list[str], last_line: int) -> Floats:
-    frames = []
+    frames: list[Floats] = []
     for line, text in rows:
         words = text.replace(",", ".").split()
         if len(words) != len(columns):
@@ -201,8 +201,8 @@ def _clip(joints: list[_Joint], times: Floats, values: Floats) -> Clip:
             axes = ["xyz".index(axis) for axis in moves.values()]
             moved = values[:, [*moves]]
             # Most exporters write the whole translation; some, only its change from OFFSET.
-            usual, offset = np.median(moved, axis=0), offsets[index, axes]
-            is_change = index > 0 and length(usual) < 0.25 * length(offset)
+            offset = offsets[index, axes]
+            is_change = index > 0 and np.percentile(length(moved), 99) < 0.25 * length(offset)
             shifts[:, index, axes] = moved + offset if is_change else moved
     rotations = kinematics.to_world(local, parents)
     positions = kinematics.forward(shifts[:, 0], rotations, shifts, parents)

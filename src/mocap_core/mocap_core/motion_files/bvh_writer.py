@@ -37,13 +37,13 @@ def write_bvh(file: IO[bytes], motions: Sequence[Motion]) -> None:
     lines, columns = ["HIERARCHY"], []
     for number, motion in enumerate(motions, start=1):
         poses = motion.at(times)
-        seen = (motion.poses.confidences > rig.LOST).any(axis=0)
+        seen = (motion.poses.confidences.max(axis=0) > rig.LOST).tolist()
         for joint in reversed(range(1, rig.COUNT)):
             seen[rig.PARENTS[joint]] |= seen[joint]
         seen[0] = True
         offsets = Y_UP.vectors_out(poses[0].offsets()) * _CENTIMETRES
         prefix = f"performer{number}:" if len(motions) > 1 else ""
-        lines += _joint_lines(0, offsets, seen.tolist(), prefix)
+        lines += _joint_lines(0, offsets, seen, prefix)
         local = Y_UP.rotations_out(kinematics.to_local(poses.rotations))[:, seen]
         # Unwrapped, so that a program that interpolates the angles does not spin a joint round.
         angles = np.degrees(np.unwrap(quat.to_euler("zxy", local), axis=0))

@@ -18,7 +18,7 @@ _SHOULDERS_AND_NECK = ("neck", "leftshoulder", "rightshoulder")
 
 
 def is_cmu(clip: Clip) -> bool:
-    return _TELLTALES <= {name.lower() for name in clip.names}
+    return _TELLTALES.issubset(name.lower() for name in clip.names)
 
 
 def with_restored_bones(clip: Clip) -> Clip:

@@ -1,4 +1,4 @@
-"""Motions as a table: a row for each performer and frame. A lost joint's cells are empty."""
+"""Motions as a table: a row for each performer and frame."""
 
 import csv
 import heapq
@@ -10,7 +10,7 @@ from typing import IO
 import numpy as np
 
 from mocap_core import quat, rig
-from mocap_core.arrays import Floats, length, unit
+from mocap_core.arrays import Bools, Floats, length, unit
 from mocap_core.motion import Motion
 from mocap_core.motion_files import numbers
 from mocap_core.motion_files.problems import BrokenFile, quoted
@@ -21,32 +21,33 @@ from mocap_core.poses import Poses
 _FIELDS = ("x", "y", "z", "qx", "qy", "qz", "qw")
 _POSE_COLUMNS = tuple(f"{joint}_{field}" for joint in rig.JOINTS for field in _FIELDS)
 COLUMNS = ("time", "performer", *_POSE_COLUMNS)
+_CONFIDENCE_COLUMNS = tuple(f"{joint}_confidence" for joint in rig.JOINTS)
 
 _HEADER = re.compile(r"^.*\bhips[_ -]x\b.*$", re.IGNORECASE | re.MULTILINE)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 """A spreadsheet would run such a name, unless an apostrophe comes first."""
-_JOINT_CELLS = ",%.6f" * len(_FIELDS)
 
 
 def write_csv(file: IO[bytes], motions: Sequence[Motion]) -> None:
-    file.write(f"{','.join(COLUMNS)}\n".encode())
-    for _, row in heapq.merge(*map(_rows, motions), key=lambda timed: timed[0]):
+    """If any joint is lost, confidence columns follow, to tell placeholders from poses."""
+    any_lost = any(motion.poses.confidences.min() == rig.LOST for motion in motions)
+    file.write(f"{','.join(COLUMNS + _CONFIDENCE_COLUMNS * any_lost)}\n".encode())
+    rows = (_rows(motion, any_lost) for motion in motions)
+    for _, row in heapq.merge(*rows, key=lambda timed: timed[0]):
         file.write(row.encode(errors="replace"))
 
 
-def _rows(motion: Motion) -> Iterator[tuple[float, str]]:
+def _rows(motion: Motion, with_confidences: bool) -> Iterator[tuple[float, str]]:
     name = "'" + motion.performer if _FORMULA.match(motion.performer) else motion.performer
     if re.search(r'[",;\n\r\t]', name):
         name = '"' + name.replace('"', '""') + '"'
-    values = np.concatenate([motion.poses.positions, motion.poses.rotations], axis=-1)
-    for time, joints, confidences in zip(
-        motion.times, values, motion.poses.confidences, strict=True
-    ):
-        cells = (
-            _JOINT_CELLS % tuple(joint) if confidence > rig.LOST else "," * len(_FIELDS)
-            for joint, confidence in zip(joints.tolist(), confidences.tolist(), strict=True)
-        )
-        yield time, f"{time:.6f},{name}{''.join(cells)}\n"
+    poses = motion.poses
+    table = np.concatenate([poses.positions, poses.rotations], axis=-1).reshape(len(poses), -1)
+    if with_confidences:
+        table = np.hstack([table, poses.confidences])
+    cells = ",%.6f" * table.shape[1]
+    for time, values in zip(motion.times, table, strict=True):
+        yield time, f"{time:.6f},{name}{cells % tuple(values.tolist())}\n"
 
 
 def is_csv(text: str) -> bool:
@@ -64,7 +65,9 @@ def read_csv(text: str, performer: str) -> list[Motion]:
         if column not in names and column != "performer":
             raise BrokenFile(f"there is no column {column}", line)
     wanted = [names.index(column) for column in _POSE_COLUMNS]
-    needed = max(names.index(column) for column in COLUMNS if column in names) + 1
+    rated = {j: names.index(name) for j, name in enumerate(_CONFIDENCE_COLUMNS) if name in names}
+    known = (*COLUMNS, *_CONFIDENCE_COLUMNS)
+    needed = max(names.index(column) for column in known if column in names) + 1
     frames: dict[str, dict[float, Floats]] = {}
     for line, cells in rows:
         if cells == header:
@@ -75,6 +78,9 @@ def read_csv(text: str, performer: str) -> list[Motion]:
         name = name[1:] if name.startswith("'") and _FORMULA.match(name) else name or performer
         time = numbers.number(cells[names.index("time")], "time", line)
         values = _joints([cells[index] for index in wanted], line)
+        for joint, index in rated.items():
+            if cells[index]:
+                values[joint, -1] *= np.clip(numbers.number(cells[index], names[index], line), 0, 1)
         earlier = frames.setdefault(name, {}).setdefault(time, values)
         if not np.array_equal(earlier, values):
             raise BrokenFile(f"{quoted(name)} already has a pose at time {time:g}", line)
@@ -103,24 +109,24 @@ def _table(text: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _joints(cells: list[str], line: int) -> Floats:
-    """(22, 7), with zeros for a lost joint."""
+    """(22, 8) position, rotation and confidence. A joint whose cells are empty is all zeros."""
     lost = np.zeros(rig.COUNT, bool)
     if not all(cells):
-        lost = (np.array(cells).reshape(rig.COUNT, -1) == "").all(axis=1)
+        lost[:] = (np.array(cells).reshape(rig.COUNT, -1) == "").all(axis=1)
         cells = ["0" if lost[i // len(_FIELDS)] else cell for i, cell in enumerate(cells)]
     values = numbers.row(cells, _POSE_COLUMNS, line).reshape(rig.COUNT, -1)
     if (wrong := ~lost & (np.abs(length(values[:, 3:])[:, 0] - 1) > 0.05)).any():
         joint = rig.JOINTS[wrong.argmax()]
         raise BrokenFile(f"the rotation of {joint} is not a unit quaternion", line)
-    return values
+    return np.column_stack([values, np.where(lost, rig.LOST, rig.MEASURED)])
 
 
 def _motion(performer: str, by_time: dict[float, Floats], start: float) -> Motion:
     times = sorted(by_time)
     values = np.array([by_time[time] for time in times])
-    known = values[..., 3:].any(axis=-1)
-    rotations = np.where(known[..., None], unit(values[..., 3:]), quat.IDENTITY)
-    poses = Poses(values[..., :3].copy(), rotations, np.where(known, rig.MEASURED, rig.LOST))
+    known: Bools = length(values[..., 3:7])[..., 0] > 0
+    rotations = np.where(known[..., None], unit(values[..., 3:7]), quat.IDENTITY)
+    poses = Poses(values[..., :3].copy(), rotations, values[..., 7])
     fullest = int(known.sum(axis=1).argmax())
     scale = body_scale(poses[fullest : fullest + 1]) or 1
     for joint, parent in enumerate(rig.PARENTS[1:], start=1):

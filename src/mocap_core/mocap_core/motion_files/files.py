@@ -93,6 +93,7 @@ def _read_text(text: str, performer: str, options: BvhOptions) -> Recording:
         else:
             recording.motions.append(motion)
             recording.findings.append(findings)
+            warnings += findings.warnings
     if not recording.motions:
         raise failures[0]
     return recording

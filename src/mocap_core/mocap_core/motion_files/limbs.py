@@ -28,7 +28,8 @@ _NAME_BONUS = 6.0
 _WORST_COST = 30.0
 """Costs are squared deviations from `_SHAPES`, in units of the spread between skeletons."""
 _LONGEST_CHAIN = 16
-_TOES_REACH = 0.18
+_TOES_REACH, _SHORTEST_FOOT = 0.17, 0.05
+"""From the ankle, as fractions of the leg."""
 
 
 class Limb(NamedTuple):
@@ -77,13 +78,14 @@ class LimbFinder:
             joint: clip.distance(leg.end, joint) / size
             for joint in leg.chain[leg.chain.index(leg.end) + 1 :]
         }
-        return min(
-            (joint for joint, reach in reaches.items() if reach > _TOES_REACH / 3.5),
-            key=lambda joint: (
-                abs(reaches[joint] - _TOES_REACH) - 0.05 * (self._labels[joint].part == "toes")
-            ),
-            default=None,
-        )
+
+        def cost(joint: int) -> float:
+            named = self._labels[joint].part == "toes"
+            is_tip = clip.names[joint] == END_SITE or self._labels[joint].part == "tip"
+            return abs(reaches[joint] - _TOES_REACH) + 0.05 * (is_tip - named)
+
+        ahead = (joint for joint, reach in reaches.items() if reach > _SHORTEST_FOOT)
+        return min(ahead, key=cost, default=None)
 
     def leg_handedness(self, left: Limb, right: Limb) -> float:
         """Near 1 if toes and knees point to the front, near -1 if `left` is on the right."""
@@ -194,6 +196,7 @@ class LimbFinder:
                 (math.log(upper / lower / shape.upper_to_lower) / 0.25) ** 2
                 + ((before / (upper + lower) - shape.before) / 0.15) ** 2
                 + (((along[-1] - along[k]) / (upper + lower) - shape.after) / 0.2) ** 2
+                + 2 * (kind == "arm" and i == 1)  # Few skeletons have no collar bone.
                 + wobble[i, j]
                 + wobble[j, k]
                 + sum(map(self._name_cost, joints, ("upper", "middle", "end")))

@@ -5,19 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocap_core import quat, rig
+from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import Floats, X, Y, Z, cross, length
 from mocap_core.errors import MocapError
 from mocap_core.motion import Motion
 from mocap_core.motion_files import cmu, rest_pose, space
-from mocap_core.motion_files.clip import Clip
+from mocap_core.motion_files.clip import Clip, spread
 from mocap_core.motion_files.options import AUTO, NO_JOINT, BvhOptions
 from mocap_core.motion_files.problems import BrokenFile
+from mocap_core.motion_files.rest_from_motion import rest_from_motion
 from mocap_core.motion_files.rigid import fit_rigid
 from mocap_core.motion_files.roles import Roles, find_roles
 from mocap_core.poses import Poses
 
 _USUAL_FORWARD = {"x": "y", "y": "z", "z": "-y"}
+"""By up axis: the way that most programs have a character face."""
 
 
 class Findings(NamedTuple):
@@ -29,6 +31,7 @@ class Findings(NamedTuple):
     """What stands for each rig joint, in words."""
     errors: Floats
     """(frames, 22) metres from each joint to the source's; 0 where the source has none there."""
+    warnings: list[str]
 
 
 def retarget(whole: Clip, performer: str, options: BvhOptions) -> tuple[Motion, Findings]:
@@ -57,7 +60,7 @@ def retarget(whole: Clip, performer: str, options: BvhOptions) -> tuple[Motion, 
     unit = space.guess_unit(glimpse, is_cmu) if options.unit == AUTO else options.unit
     metres = BvhOptions(unit=unit).metres_per_unit() or 1.0
     if reference is None:
-        turns = rest_pose.from_motion(sample, roles, up)
+        turns = rest_from_motion(sample, roles, up)
     else:
         turns = rest_pose.from_pose(reference)
 
@@ -72,6 +75,7 @@ def retarget(whole: Clip, performer: str, options: BvhOptions) -> tuple[Motion, 
         _raise_gaze(targets, cmu.HEAD_PITCH)
 
     poses = fit_rigid(targets, space.body_scale(glimpse) * metres)
+    _mark_locked_legs(poses)
     own = [role in roles.places and not roles.places[role].fraction for role in rig.JOINTS]
     errors = length(poses.positions - targets.positions)[..., 0] * own
     floor = options.floor_height()
@@ -87,8 +91,11 @@ def retarget(whole: Clip, performer: str, options: BvhOptions) -> tuple[Motion, 
         "skip_frames": str(skipped),
         "rest_pose": rest,
     }
+    warnings = []
+    if options.up == AUTO and space.upward(poses)[:, 2].max() < np.cos(np.radians(45)):
+        warnings.append("the body is never upright; if it should be, set the up axis")
     motion = Motion(performer, clip.times - clip.times[0], poses)
-    return motion, Findings(settings, _described(clip, roles), errors)
+    return motion, Findings(settings, _described(clip, roles), errors, warnings)
 
 
 def _reference(clip: Clip, roles: Roles, choice: str) -> tuple[str, Poses | None]:
@@ -106,7 +113,8 @@ def _axes(
     poses: Poses, reference: Poses | None, options: BvhOptions, mirrored: bool
 ) -> tuple[Floats, Floats]:
     """Up and forward. The options name the file's axes, as they were before any mirroring."""
-    rest_up, rest_forward = "y", "z"
+    rest_up: str | None = None
+    rest_forward = ""
     if reference is not None:
         axes = rest_pose.body_axes(reference)
         rest_up, rest_forward = (space.axis_name(quat.rotate(axes, each)) for each in (Z, X))
@@ -124,11 +132,20 @@ def _axes(
 
 
 def _mirrored(direction: Floats, mirrored: bool) -> Floats:
-    return direction * np.array([-1 if mirrored else 1, 1, 1])
+    return np.array([-direction[0], *direction[1:]]) if mirrored else direction
 
 
 def _raise_gaze(poses: Poses, angle: float) -> None:
     poses.rotation("head")[:] = quat.multiply(poses.rotation("head"), quat.about(Y, -angle))
+
+
+def _mark_locked_legs(poses: Poses) -> None:
+    """An upper-body suit exports legs that swing with the pelvis. They were not measured."""
+    local = kinematics.to_local(poses.rotations[spread(len(poses))])
+    moves = quat.angle_between(local, local[0]).max(axis=0)
+    legs = rig.index("left_upper_leg")
+    if min(moves[0], moves[1:legs].max()) > np.radians(1) and moves[legs:].max() < 1e-3:
+        poses.confidences[:, legs:] = np.minimum(poses.confidences[:, legs:], rig.INFERRED)
 
 
 def _described(clip: Clip, roles: Roles) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Says where on a source's skeleton each of the rig's joints is."""
 
+import difflib
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,7 +9,7 @@ import numpy as np
 
 from mocap_core import quat, rig
 from mocap_core.arrays import Floats, dot, length, unit
-from mocap_core.errors import MocapError, unknown
+from mocap_core.errors import MocapError
 from mocap_core.motion_files.clip import END_SITE, Clip
 from mocap_core.motion_files.joint_names import Label, label_for, labels_of
 from mocap_core.motion_files.limbs import Limb, LimbFinder, Limbs
@@ -259,4 +260,7 @@ def _index(clip: Clip, name: str) -> int:
         names = [spelling(each) for each in clip.names]
         if name != END_SITE and spelling(name) in names:
             return names.index(spelling(name))
-    raise MocapError(f"joints: {unknown('joint', name, filter(None, clip.names))}")
+    spelled = {each.lower(): each for each in clip.names}
+    nearest = difflib.get_close_matches(name.lower(), spelled, n=1)
+    hint = f"; did you mean {spelled[nearest[0]]!r}?" if nearest else ""
+    raise MocapError(f"joints: unknown joint {name!r}{hint}")

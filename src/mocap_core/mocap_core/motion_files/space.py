@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mocap_core import rig
+from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import Floats, X, Y, Z, dot, length, unit
 from mocap_core.motion_files.clip import Clip
 from mocap_core.motion_files.options import UNITS
@@ -57,18 +57,21 @@ def upward(poses: Poses) -> Floats:
     return unit(poses.position(top) - np.mean([poses.position(foot) for foot in feet], axis=0))
 
 
-def guess_up(poses: Poses, rest_up: str) -> str:
+def guess_up(poses: Poses, rest_up: str | None) -> str:
     """The axis that the body stands along, or the rest pose's if it lies on that axis's floor."""
     standing = upward(poses).mean(axis=0)
     points = poses.positions[:, poses.confidences[0] > rig.LOST] / body_scale(poses)
 
     def evidence(name: str) -> float:
-        lowest = dot(points, AXES[name]).min(axis=(1, 2))
+        heights = dot(points, AXES[name])[..., 0]
+        lowest = heights.min(axis=1)
         on_floor = lowest.min() > -0.1 and np.median(lowest) < 0.15
+        lying = on_floor and name == rest_up and np.median(heights[:, 0]) < 0.25
         return float(
             standing @ AXES[name]
-            + on_floor * (1.2 if name == rest_up else 0.5)
-            + 0.2 * (name == rest_up)
+            + 0.9 * on_floor
+            + lying
+            + 0.2 * (name == (rest_up or "y"))
             - 0.4 * name.startswith("-")
         )
 
@@ -77,7 +80,9 @@ def guess_up(poses: Poses, rest_up: str) -> str:
 
 def guess_floor(poses: Poses) -> float:
     """The height to subtract from z-up poses in metres."""
-    lowest = float(np.percentile(poses.positions[..., 2].min(axis=1), 10))
+    # Where the lowest joint usually rests, unless it is mostly in the air. Glitches go lower.
+    rarely, usually = np.percentile(poses.positions[..., 2].min(axis=1), (1, 10))
+    lowest = float(min(usually, rarely + 0.03))
     low, high = _ON_THE_FLOOR
     return 0.0 if low <= lowest <= high else round(lowest - _LOWEST_JOINT, 3)
 
@@ -87,17 +92,20 @@ def lead_in(clip: Clip) -> int:
 
     They show as steps far larger than those that follow.
     """
-    at = clip.positions[: 3 * _LONGEST_LEAD_IN]
-    if len(at) < 3:
+    start = clip.frames(slice(3 * _LONGEST_LEAD_IN))
+    steps = length(np.diff(start.positions, axis=0))[..., 0].mean(axis=1)
+    if len(steps) < 2:
         return 0
-    steps = length(np.diff(at, axis=0))[..., 0].mean(axis=1)
-    size = float(np.ptp(at[0], axis=0).max())
+    size = float(np.ptp(start.positions[0], axis=0).max())
     early = min(_LONGEST_LEAD_IN, len(steps) // 2)
     usual = float(np.median(steps[early:]))
-    jumps = np.flatnonzero(steps[:early] > 4 * usual + 0.02 * size)
+    local = kinematics.to_local(start.rotations[:2], clip.parents)
+    first, second = (quat.angle_between(local, quat.IDENTITY) > 1e-4).sum(axis=1)
+    # A frame with hardly a joint turned was not captured, so a smaller step gives it away.
+    jump = 2 * usual + 0.005 * size if first < second / 2 else 4 * usual + 0.02 * size
+    jumps = np.flatnonzero(steps[:early] > jump)
     if not len(jumps) or steps[: jumps[0]].sum() > 1e-4 * size:
         return 0
-    count = int(jumps[0]) + 1
-    while count < early and steps[count] > 3 * usual + 0.002 * size:
-        count += 1
-    return count
+    unsettled = steps[:early] > 3 * usual + 0.002 * size
+    after = int(jumps[0]) + 1
+    return int(np.flatnonzero(unsettled)[-1]) + 1 if unsettled[after : after + 1].any() else after
