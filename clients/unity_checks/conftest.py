@@ -5,10 +5,13 @@ import os
 import re
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from harness.browser import Tab, chromium
 from harness.needs import missing, program
+from harness.processes import wait_for
 
 CHECKS = Path(__file__).resolve().parent
 PACKAGE = CHECKS.parent / "unity"
@@ -98,3 +101,51 @@ def csharp(dotnet, checks_program):
         return json.loads(dotnet.run(checks_program, command, stdin=json.dumps(given)))
 
     return run
+
+
+class Player:
+    """program/LivePlayer.cs, running."""
+
+    def __init__(self, process):
+        self.process = process
+
+    def lines(self, what):
+        whole = self.process.output.split("\n")[:-1]
+        return [line for line in map(json.loads, whole) if line["what"] == what]
+
+    def wait(self, what, count=1, **wanted):
+        """Returns the lines of this kind with these values, once there are enough."""
+
+        def found():
+            lines = [line for line in self.lines(what) if wanted.items() <= line.items()]
+            return lines if len(lines) >= count else None
+
+        return wait_for(found, f"{count} of {what} {wanted}")
+
+
+@pytest.fixture
+def join(dotnet, checks_program, processes):
+    """Starts the C# client on a real socket."""
+
+    def start(address, **options):
+        given = json.dumps({"address": address, **options})
+        command = (dotnet.host, checks_program, "join", given)
+        return Player(processes.start(*command, env=dotnet.environment))
+
+    return start
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def jslib(browser):
+    """A `page` that holds the WebGL plug-in, and the argument count of each of its `functions`."""
+    page = Tab(browser).page
+    source = (PACKAGE / "Runtime/Core/Plugins/WebGL/MocapSocket.jslib").read_text()
+    functions = page.evaluate((CHECKS / "emscripten.js").read_text(), source)
+    yield SimpleNamespace(page=page, functions=functions)
+    page.close()
