@@ -50,7 +50,7 @@ export class NameTags {
       tag.node.classList.toggle("crowded", y === undefined);
       if (y === undefined) continue;
       taken.push({ x, y, width: tag.width });
-      tag.node.style.transform = `translate(${(x - tag.width / 2).toFixed(1)}px, ${y.toFixed(1)}px)`;
+      tag.node.style.transform = `translate(${snap(x - tag.width / 2)}px, ${snap(y)}px)`;
     }
     for (const [name, { node }] of this.tags) if (!shown.has(name)) node.remove();
     this.tags = shown;
@@ -60,4 +60,9 @@ export class NameTags {
     const node = this.layer.appendChild(element("div", "tag", chip));
     return { node, width: node.offsetWidth, height: node.offsetHeight };
   }
+}
+
+/** Text that lies between device pixels is blurred. */
+function snap(pixels: number): number {
+  return Math.round(pixels * devicePixelRatio) / devicePixelRatio;
 }
