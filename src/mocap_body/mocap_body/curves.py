@@ -22,6 +22,11 @@ def ramp(x: Values, start: Values | float, end: Values | float) -> Values:
     return eased
 
 
+def mix(a: Values | float, b: Values | float, share: Values) -> Values:
+    mixed: Values = a + (b - a) * share
+    return mixed
+
+
 def soft_limit(x: Values, start: Values | float, limit: Values | float) -> Values:
     """`x` up to `start`; from there it bends to approach `limit`."""
     room = limit - start

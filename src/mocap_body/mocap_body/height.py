@@ -14,6 +14,7 @@ MEMORY = np.dtype(
         ("steady_s", float),  # How long the head has been upright at that level
         ("still_s", float),  # ... and in one place
         ("aloft_s", float),  # How long it has been too high for the feet to touch the ground
+        ("launch", float),  # Its speed as it got there
         ("confirmed", bool),  # Whether `goal` is more than a guess from the first frame
     ]
 )
@@ -23,10 +24,11 @@ GIVEN_RANGE = (0.3, 3.0)
 STEADY_BAND = 0.04  # Wider than a walk's bob
 TOLERANCE = 0.015  # Bones keep their length unless the estimate is further off than this
 TIPTOE = 0.12  # A head that settles lower than this below the estimate is crouching
+ALOFT = 0.08
 LONGEST_JUMP_S = 1.0
 STILL_SPEED = 0.4  # Walkers carry their heads low
 SHRINK_AFTER_S = 4.0
-GLIDE_SPEED = 0.8
+GLIDE_S, SLOWEST_GLIDE = 0.2, 0.05
 
 
 def standing_height(
@@ -44,21 +46,25 @@ def standing_height(
     for timer, running in (
         ("steady_s", steady),
         ("still_s", steady & (speed < STILL_SPEED)),
-        ("aloft_s", head > state["goal"] + TIPTOE),
+        ("aloft_s", head > state["height"] + ALOFT),
     ):
         state[timer] = (state[timer] + dt) * running
 
+    # A jump stays up no longer than its launch speed allows. Anything longer is standing up.
+    state["launch"] = np.where(state["aloft_s"] > 0, state["launch"], speed)
+    stood_up = state["aloft_s"] > np.minimum(0.2 + 2 * state["launch"] / 9.81, LONGEST_JUMP_S)
     settled = state["steady_s"] > LONGEST_JUMP_S
     taller = settled & (excess > TOLERANCE)
     shorter = (state["still_s"] > SHRINK_AFTER_S) & (excess < -2 * TOLERANCE) & (excess > -TIPTOE)
     joined_in_the_air = settled & ~state["confirmed"] & (excess < -TIPTOE)
     estimate = np.where(first | taller | shorter | joined_in_the_air, level, state["goal"])
-    estimate = clamp(np.where(state["aloft_s"] > LONGEST_JUMP_S, head, estimate), *ESTIMATE_RANGE)
+    estimate = clamp(np.where(stood_up, head, estimate), *ESTIMATE_RANGE)
+    state["still_s"][shorter] = 0
     known = given > 0
     state["goal"] = goal = np.where(known, clamp(given, *GIVEN_RANGE), estimate)
     state["confirmed"] |= settled | known
 
-    glide = GLIDE_SPEED * dt
+    glide = np.maximum(np.abs(goal - state["height"]) / GLIDE_S, SLOWEST_GLIDE) * dt
     height: Floats = np.where(
         first, goal, clamp(goal, state["height"] - glide, state["height"] + glide)
     )

@@ -43,12 +43,12 @@ WIDTHS = (stride.STANDING_WIDTH, 0.18, 0.15, 0.14, 0.13, 0.12, 0.12, 0.12)
 LONGEST_LEAD = 0.38
 # Steps to the side or back are as quick as steps forward at this many times the speed.
 SIDE_PACE, BACK_PACE = 2.3, 1.3
-SIDE_SPREAD = 0.8
+SIDE_SPREAD = 0.8  # Extra width for each metre of a side-step
 NARROWEST = 0.11  # Between the middles of the feet, across the body
 TURN_LOOKAHEAD_S = 0.25
 HALF_SOLE = 0.095  # From the middle of a foot to its heel, and to its ball
 TOE_OUT = np.radians(8)
-MOST_TWIST = np.radians(65)  # Beyond this a planted foot swivels
+MOST_TWIST = np.radians(70)  # Beyond this a planted foot swivels
 TIPTOE = 0.06  # A head higher than this above standing height is in the air
 TUCK = 0.12  # How far the feet are drawn up in a high jump
 GRAVITY = 9.81

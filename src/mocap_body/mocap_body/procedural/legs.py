@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mocap_body.curves import Values, clamp, ramp, soft_limit, spring
+from mocap_body.curves import Values, clamp, mix, ramp, soft_limit, spring
 from mocap_body.method import State, Tracking
 from mocap_body.procedural.gait import HALF_SOLE, Feet
 from mocap_body.procedural.geometry import (
@@ -27,7 +27,7 @@ LEG = THIGH + SHIN
 EASE_FROM, STRAIGHTEST = 0.992 * LEG, 0.9997 * LEG
 """A knee snaps as it straightens, so over this last stretch the heel rises instead."""
 
-SWING_EASE = 0.06
+SWING_EASE = 0.06  # The same stretch, in mid-swing
 TIGHTEST_FOLD = 0.16  # From hip to ankle, with the knee bent by 158 degrees
 LEAST_DANGLE = 0.35  # A foot is not lifted closer to the hip than this
 WIDEST_SPLAY = 0.75 * LEG
@@ -46,6 +46,8 @@ WALKING_ANKLE_BEND = np.radians(10)
 STEEPEST = np.radians(62)
 POINTED = np.radians(42)  # In a jump
 HEEL_STRIKE = np.radians(-20)
+PUSH_OFF = np.radians(30)
+DROOP = np.radians(14)
 ROLL_LAG_S = 0.035
 _SOCKETS = rig.REST_OFFSETS[pair("upper_leg")]
 
@@ -112,21 +114,19 @@ def _roll(hip: Values, aside: Floats, feet: Feet) -> Floats:
     shin = slant + np.arccos(np.minimum(np.hypot(np.abs(leg), aside) / LEG, 1))
     striding = ramp(feet.advance, 0.1, 0.9)[:, None]
 
-    bend = ANKLE_BEND + (WALKING_ANKLE_BEND - ANKLE_BEND) * striding * ramp(slant, 0.0, 0.3)
-    push_off = striding * ramp(slant, 0.15, 0.55) * np.radians(30)
-    planted = np.maximum(shin - bend, 0) + push_off
-    planted += HEEL_STRIKE * striding * ramp(slant, -0.2, -0.36)
+    # On the ground: heel first, then flat, then up on the ball as the body passes over.
+    bend = mix(ANKLE_BEND, WALKING_ANKLE_BEND, striding * ramp(slant, 0.0, 0.3))
+    rocking = HEEL_STRIKE * ramp(slant, -0.2, -0.36) + PUSH_OFF * ramp(slant, 0.15, 0.55)
+    planted = np.maximum(shin - bend, 0) + striding * rocking
 
-    hanging = shin * (0.3 + 0.7 * striding) + striding * np.radians(14) * (1 - feet.progress)
-    hanging += (
-        (HEEL_STRIKE * striding - hanging)
-        * ramp(feet.progress, 0.6, 0.95)
-        * striding
-        * ramp(slant, -0.05, -0.25)
-    )
-    free = ramp(feet.progress, 0.0, 0.2) * (1 - ramp(feet.progress, 0.7, 1.0) * (1 - striding))
-    pitch = planted + (hanging - planted) * free
-    pitch += (POINTED - pitch) * ramp(feet.clearance, 0.0, 0.06)[:, None]
+    # In a stride the foot hangs square to the shin, then presents its heel. A shuffle stays flat.
+    t = feet.progress
+    hanging = mix(0.3 * shin, shin + DROOP * (1 - t), striding)
+    presenting = striding * ramp(t, 0.6, 0.95) * ramp(slant, -0.05, -0.25)
+    hanging = mix(hanging, HEEL_STRIKE * striding, presenting)
+    free = ramp(t, 0.0, 0.2) * mix(ramp(t, 1.0, 0.7), 1.0, striding)
+
+    pitch = mix(mix(planted, hanging, free), POINTED, ramp(feet.clearance, 0.0, 0.06)[:, None])
     roll: Floats = clamp(pitch, HEEL_STRIKE, STEEPEST + free * 0.6)
     return roll
 

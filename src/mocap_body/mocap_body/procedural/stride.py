@@ -18,8 +18,9 @@ MEMORY = np.dtype([("phase", float), ("running", bool)])
 
 STANDING_WIDTH = 0.21  # Between the middles of the feet
 SUPPORT_MARGIN = 0.13  # Around the line between them
+BOWING_MARGIN = 0.15
 LOOKAHEAD_S = 0.25
-STEP_TO_TURN = np.radians(42)
+STEP_TO_TURN = np.radians(50)
 WIDEST_STANCE = 0.55
 LONGEST_TRAIL = 0.58  # A foot left this far behind lifts, whatever the clock says
 HURRY_FROM = 0.4  # And from this far behind, it hurries the clock
@@ -66,7 +67,7 @@ def tick(
     trail = np.abs(footing.places) * (~swinging & (behind > 0))
     hurry = rhythm.hurry(claims, state["phase"]) * ramp(speed, 0.15, 0.5)
     wrung = np.abs(footing.twist) * ~swinging
-    strain = np.maximum(ramp(trail, HURRY_FROM, 0.65), ramp(wrung, 0.0, 2.5 * STEP_TO_TURN))
+    strain = np.maximum(ramp(trail, HURRY_FROM, 0.65), ramp(wrung, 0.0, 2.1 * STEP_TO_TURN))
     hurry = np.maximum(hurry, 2 * strain.max(axis=1) - 1)
     present_rate = rate * (1 + clamp(hurry, -0.5, 1.0))
     phases = (state["phase"][:, None] + (0.0, 0.5)) % 1
@@ -81,7 +82,7 @@ def tick(
     # A hurry is not expected to last, except through the end of a swing.
     left = 1 - phases
     expected = present_rate[:, None] + (rate - present_rate)[:, None] * ramp(left, 0.05, 0.4) * 0.7
-    return due & running[:, None], left / expected
+    return due & running[:, None], np.where(left > advance[:, None], left / expected, 0)
 
 
 def _need_to_step(footing: Footing) -> tuple[Bools, Bools]:
@@ -90,8 +91,10 @@ def _need_to_step(footing: Footing) -> tuple[Bools, Bools]:
     apart, twist = left - right, np.abs(footing.twist).max(axis=1)
     balance = footing.travel * LOOKAHEAD_S - right
     nearest_support = clamp((balance / (apart + 1e-9)).real, 0, 1) * apart
+    # A head that sinks or rises as it moves is bowing, and the weight moves less than it seems to.
+    bowing = ramp(np.abs(footing.climb) / np.maximum(np.abs(footing.travel), 0.3), 0.15, 0.4)
     needed = (
-        (np.abs(balance - nearest_support) > SUPPORT_MARGIN)
+        (np.abs(balance - nearest_support) > SUPPORT_MARGIN + BOWING_MARGIN * bowing)
         | (twist > STEP_TO_TURN)
         | (apart.imag < STANDING_WIDTH / 4)
         | (np.abs(apart) > WIDEST_STANCE)
@@ -110,5 +113,6 @@ def _first_foot(footing: Footing, behind: Floats, claims: Values) -> Bools:
     astray = np.abs(footing.places - 0.5j * STANDING_WIDTH * SIDE)
     eager = behind + 0.5 * astray + 0.1 * np.abs(footing.twist)
     eager += SIDE * (for_left[:, None] + 0.1 * footing.twist)
-    right_first: Bools = eager[:, 1] > eager[:, 0]
+    # A tie goes to the left foot, so that rounding cannot decide it.
+    right_first: Bools = eager[:, 1] > eager[:, 0] + 0.002
     return right_first
