@@ -14,7 +14,7 @@ from mocap_core.motion_files import BvhOptions, read_motions, read_recording, wr
 from mocap_core.text_files import read_text
 
 FOLDERS = ("bvh-dialects", "cmu/bvh", "accad/bvh", "ballplay/bvh", "xsens")
-# A gymnast in mid-somersault, and trackers that were recorded lying about.
+# The first somersaults through the air. The second is horizontal in the file itself.
 NOT_STANDING = ("dynamicus", "slimevr-head-root")
 UNITS_AND_UPS = {
     "rokoko": ("cm", "y"),

@@ -52,6 +52,10 @@ class LimbFinder:
         self._bones = bones.mean(axis=0)
         self.loose = bones.std(axis=0) > 0.1 * self._bones + 1e-6 * self._bones.max()
         """Joints that slide about their parent: IK targets, props, or hips over a fixed root."""
+        for joint, name in enumerate(clip.names):
+            if name == END_SITE:  # Daz, for one, puts some of them nowhere near the bone's end.
+                nearby = self._bones[clip.ancestry(joint)[1:3]].max()
+                self._bones[joint] = min(self._bones[joint], 2 * nearby)
         self._reach = self._bones.copy()
         self._next: dict[int, int] = {}
         for joint in reversed(range(len(labels))):
@@ -161,7 +165,14 @@ class LimbFinder:
                 fits[kind][0].cost if kind in fits else 2 * _WORST_COST
                 for kind, fits in zip(order, found, strict=False)
             )
-            return total - _NAME_BONUS * (len(found) == 2 and order[0] == "leg")
+            if len(found) < 2:
+                return total
+            # Legs are usually the longer pair, and nearly always the pair nearer the root.
+            depths = [
+                len(self._clip.ancestry(next(iter(fits.values()))[0].chain[0])) for fits in found
+            ]
+            nearer = depths[order.index("leg")] < depths[order.index("arm")]
+            return total - _NAME_BONUS * (0.5 * (order[0] == "leg") + nearer)
 
         chosen = dict(zip(min(kinds, kinds[::-1], key=cost), found, strict=False))
         yield from ((kind, chosen[kind][kind]) for kind in kinds if kind in chosen.get(kind, ()))
