@@ -37,6 +37,8 @@ class GatewaySettings:
                 f"the gateway will not listen on {self.host} without tokens: "
                 "set secret_file, then make invitations with mocap token"
             )
+        if self.public_url and self.secret_file is None:
+            raise MocapError("a gateway with a public_url needs tokens: set secret_file")
         if self.private_key and not self.certificate:
             raise MocapError("private_key is set, but certificate is not")
 

@@ -47,14 +47,8 @@ def run_node(
     """A node's `main`: spins it until SIGINT or SIGTERM, then destroys it.
 
     `work`, if given, runs on the main thread meanwhile and must return once its event is set.
-    A `MocapError` exits with status 2, which tells `mocap run` that a restart would not help.
     """
-    stop = threading.Event()
-    # rclpy's own handlers shut the context down under a callback that may be publishing.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    try:
+    with ros_process() as stop:
         node = create()
         with spinning(node) as spin:
             spin.add_done_callback(lambda _: stop.set())
@@ -64,6 +58,22 @@ def run_node(
                 # A signal that lands on one of DDS's threads does not wake this one.
                 while not stop.wait(0.1):
                     pass
+
+
+@contextlib.contextmanager
+def ros_process() -> Iterator[threading.Event]:
+    """Starts ROS, and gives an event that SIGINT and SIGTERM set.
+
+    A `MocapError` exits with status 2, which tells `mocap run` that a restart would not help.
+    """
+    stop = threading.Event()
+    # rclpy's own handlers shut the context down under a callback that may be publishing.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # From another thread, since this one may be interrupted while it holds the event's lock.
+        signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        yield stop
     except MocapError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)

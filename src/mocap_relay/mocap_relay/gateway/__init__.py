@@ -1,0 +1,1 @@
+"""The WebSocket gateway. It needs no ROS, and only `server` touches a socket or a clock."""

@@ -1,0 +1,105 @@
+"""Sending a scene's poses to many spectators."""
+
+from collections.abc import Hashable
+
+from mocap_relay.codec.layout import Table, nothing_held
+from mocap_relay.codec.packer import Packer
+from mocap_relay.gateway import packets, unity_json
+from mocap_relay.gateway.budget import Budget
+from mocap_relay.gateway.cohort import Cohort
+from mocap_relay.gateway.packets import Packet
+from mocap_relay.gateway.scene import Scene
+from mocap_relay.gateway.spectator import NEVER, Spectator
+from mocap_relay.interest import Interest
+from mocap_relay.protocol import TICKS_PER_SECOND
+
+
+class Audience:
+    """Keeps each spectator in the cohort of its interest, or out of all while it is behind.
+
+    Each method takes the `time` in ticks for the messages that it sends.
+    """
+
+    def __init__(self, scene: Scene) -> None:
+        self.behind: set[Spectator] = set()
+        self._scene = scene
+        self._packer = Packer(scene.history)
+        self._cohorts: dict[Hashable, Cohort] = {}
+
+    def seat(self, spectator: Spectator, time: int, budget: Budget | None = None) -> None:
+        """Starts sending to a spectator, from the present."""
+        self.behind.discard(spectator)
+        interest = spectator.interest
+        cohort = self._cohorts.get(_key(spectator))
+        if cohort:
+            picks = cohort.catch_up(spectator.held)
+        else:
+            if interest.budget and not budget:
+                budget = Budget(interest.budget, time / TICKS_PER_SECOND)
+            cohort = Cohort(self._scene, interest, spectator.held, budget)
+            self._cohorts[_key(spectator)] = cohort
+            picks = cohort.advance(time)
+        cohort.members.add(spectator)
+        if packet := self._encode(cohort, spectator, picks, time):
+            if cohort.budget and len(cohort.members) == 1:
+                cohort.budget.spend(len(packet.framed))
+            spectator.send_state(packet, time)
+
+    def unseat(self, spectator: Spectator) -> Budget | None:
+        """Stops sending to a spectator. Returns its cohort's budget, if it was the last one."""
+        if spectator in self.behind:
+            self.behind.remove(spectator)
+            return None
+        cohort = self._cohorts[_key(spectator)]
+        cohort.members.remove(spectator)
+        spectator.held = cohort.held.copy()
+        return None if cohort.members else self._cohorts.pop(_key(spectator)).budget
+
+    def change_interest(self, spectator: Spectator, interest: Interest, time: int) -> None:
+        old = spectator.interest
+        if interest == old:
+            return
+        was_behind = spectator in self.behind
+        budget = self.unseat(spectator)
+        spectator.interest = interest
+        if interest.mask != old.mask:
+            spectator.held = nothing_held(0)
+        if was_behind:
+            self.behind.add(spectator)
+        else:
+            # A camera that keeps moving must not get a fresh budget with each move.
+            self.seat(spectator, time, budget if interest.budget == old.budget else None)
+
+    def can_resume(self, spectator: Spectator) -> bool:
+        return spectator.deadline == NEVER and spectator in self.behind
+
+    def keyframes(self, spectator: Spectator, time: int) -> Packet | None:
+        """Everything that a seated spectator holds, for a copy of it that holds nothing."""
+        cohort = self._cohorts[_key(spectator)]
+        return self._encode(cohort, spectator, cohort.catch_up(nothing_held(0)), time)
+
+    def tick(self, time: int) -> None:
+        for cohort in list(self._cohorts.values()):
+            for spectator in [member for member in cohort.members if member.deadline < time]:
+                self.unseat(spectator)
+                spectator.held["considered"] = -1  # It will resume from the present.
+                self.behind.add(spectator)
+            if not cohort.members:
+                continue
+            packet = self._encode(cohort, next(iter(cohort.members)), cohort.advance(time), time)
+            if packet:
+                if cohort.budget:
+                    cohort.budget.spend(len(packet.framed))
+                for spectator in cohort.members:
+                    spectator.send_state(packet, time)
+
+    def _encode(self, cohort: Cohort, member: Spectator, picks: Table, time: int) -> Packet | None:
+        if not len(picks):
+            return None
+        if member.json_precision is not None:
+            return unity_json.encode(self._scene, picks, time, member.json_precision)
+        return packets.binary(self._packer.pack(picks, time, cohort.mask))
+
+
+def _key(spectator: Spectator) -> Hashable:
+    return spectator.interest, spectator.json_precision

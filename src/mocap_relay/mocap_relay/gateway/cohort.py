@@ -1,0 +1,86 @@
+"""Spectators who want the same thing, and so are sent the same bytes."""
+
+import numpy as np
+
+from mocap_relay.codec import layout
+from mocap_relay.codec.layout import Table
+from mocap_relay.codec.selection import MAX_BACKLOG, select
+from mocap_relay.gateway.budget import Budget
+from mocap_relay.gateway.scene import MAX_OCCUPANTS, Scene
+from mocap_relay.gateway.spectator import Spectator
+from mocap_relay.interest import Interest
+from mocap_relay.protocol import PERFORMER, TICKS_PER_SECOND
+
+# Shared, since each cohort's picks are packed before the next one chooses.
+_PICKS = np.zeros(MAX_OCCUPANTS * MAX_BACKLOG, layout.PICK)
+
+
+class Cohort:
+    """Tracks what its members hold of each slot, and picks what to send them next."""
+
+    def __init__(
+        self, scene: Scene, interest: Interest, held: Table, budget: Budget | None
+    ) -> None:
+        self.members: set[Spectator] = set()
+        self.held = held
+        self.budget = budget
+        self.mask = interest.mask
+        self._scene = scene
+        self._interest = interest
+        view = interest.view
+        self._view = np.array([*view.position, *view.direction] if view else [], float)
+        self._wanted = np.zeros(0, bool)
+        self._revision = -1
+
+    def advance(self, time: int) -> Table:
+        """The records to send now. They are valid until any cohort's next call."""
+        self._follow_roster()
+        history = self._scene.history
+        rate = min(self._interest.rate or history.rate, history.rate)
+        if self.budget:
+            if not self.budget.allows(time / TICKS_PER_SECOND):
+                return _PICKS[:0]
+            rate *= self.budget.share
+        count = select(
+            history.slots,
+            history.samples,
+            self.held,
+            self._wanted,
+            self._view,
+            TICKS_PER_SECOND / rate,
+            TICKS_PER_SECOND / history.rate,
+            self._interest.tolerance,
+            time,
+            _PICKS,
+        )
+        return _PICKS[:count]
+
+    def catch_up(self, theirs: Table) -> Table:
+        """The records that bring a client which holds `theirs` level with the members."""
+        self._follow_roster()
+        slots, ours = self._scene.history.slots, self.held["version"]
+        bases = _grown(theirs, len(slots))["version"]
+        kept = ours >= np.maximum(slots["first"], slots["newest"] - layout.DEPTH + 1)
+        # The next record of the others is a keyframe. It must carry any bones that either lacks.
+        ours[~kept] = np.minimum(ours, bases)[~kept]
+        (behind,) = np.nonzero(kept & self._wanted & (ours != bases))
+        picks = np.zeros(len(behind), layout.PICK)
+        picks["slot"], picks["version"], picks["base"] = behind, ours[behind], bases[behind]
+        return picks
+
+    def _follow_roster(self) -> None:
+        scene, chosen = self._scene, self._interest.performers
+        if self._revision == scene.revision:
+            return
+        self._revision = scene.revision
+        self.held = _grown(self.held, len(scene.history))
+        self._wanted = np.ones(len(scene.history), bool)
+        if chosen is not None:
+            for slot, entry in scene.roster.items():
+                self._wanted[slot] = entry["kind"] != PERFORMER or entry["name"] in chosen
+
+
+def _grown(held: Table, slots: int) -> Table:
+    if len(held) == slots:
+        return held
+    return np.concatenate([held, layout.nothing_held(slots - len(held))], dtype=layout.HELD)

@@ -1,0 +1,92 @@
+"""One WebSocket."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+
+from aiohttp import WSCloseCode, WSMsgType, web
+
+from mocap_relay import clock
+from mocap_relay.gateway import event_log, packets
+from mocap_relay.gateway.packets import Packet
+from mocap_relay.gateway.session import Session
+from mocap_relay.protocol import Code, Malformed, Refusal
+
+MAX_MESSAGE_BYTES = 65_536
+MAX_QUEUED_BYTES = event_log.MAX_BYTES + 4_000_000
+HELLO_WITHIN_S = 5.0
+CLOSE_WITHIN_S = 0.5
+
+
+class Connection:
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self.session: Session | None = None
+        self.socket = web.WebSocketResponse(
+            compress=False, autoping=False, max_msg_size=MAX_MESSAGE_BYTES + 1
+        )
+        self._transport = transport
+        self._closing: asyncio.Task[None] | None = None
+
+    def send(self, packet: Packet) -> None:
+        # Straight to the transport: aiohttp would frame the same bytes again for each client.
+        if not (self._closing or self._transport.is_closing()):
+            self._transport.write(packet.framed)
+
+    async def hello(self) -> str:
+        try:
+            message = await self.socket.receive(HELLO_WITHIN_S)
+        except asyncio.TimeoutError:
+            raise Refusal(Code.TIMED_OUT, f"no hello came within {HELLO_WITHIN_S:.0f} s") from None
+        if message.type is not WSMsgType.TEXT:
+            raise Malformed("the first message must be a hello")
+        return str(message.data)
+
+    async def serve(self, session: Session, on_performing: Callable[["Connection"], None]) -> None:
+        """Hands messages to `session` until either end closes."""
+        self.session = session
+        performing = False
+        try:
+            async for message in self.socket:
+                if self._closing:
+                    break
+                if message.type is WSMsgType.BINARY:
+                    session.on_binary(message.data, clock.now())
+                    if session.performing_since and not performing:
+                        performing = True
+                        on_performing(self)
+                elif message.type is WSMsgType.TEXT:
+                    session.on_text(message.data, clock.now())
+                elif message.type is WSMsgType.PONG:
+                    session.on_pong(message.data, clock.now())
+                elif message.type is WSMsgType.PING:
+                    session.on_ping(clock.now())
+                    self.send(Packet(b"", packets.frame(packets.PONG, bytes(message.data))))
+        finally:
+            self.session = None
+            session.close()
+
+    def check(self, now: float) -> None:
+        try:
+            if self._transport.get_write_buffer_size() > MAX_QUEUED_BYTES:
+                raise Refusal(Code.TIMED_OUT, "the client stopped reading")
+            if self.session:
+                self.session.check(now)
+        except Refusal as refusal:
+            self.refuse(refusal)
+
+    def refuse(self, refusal: Refusal) -> None:
+        self.send(packets.text("error", code=refusal.code, message=str(refusal)))
+        self.close(refusal.code, str(refusal))
+
+    def close(self, code: int = WSCloseCode.GOING_AWAY, reason: str = "") -> asyncio.Task[None]:
+        self._closing = self._closing or asyncio.create_task(self._close(code, reason))
+        return self._closing
+
+    async def _close(self, code: int, reason: str) -> None:
+        short_reason = reason.encode(errors="replace")[:120].decode(errors="ignore").encode()
+        if self.socket.prepared:
+            with contextlib.suppress(asyncio.TimeoutError, ConnectionError):
+                closing = self.socket.close(code=code, message=short_reason)
+                await asyncio.wait_for(closing, CLOSE_WITHIN_S)
+        if self._transport.get_write_buffer_size():
+            self._transport.abort()  # A polite close would wait for ever for it to read.

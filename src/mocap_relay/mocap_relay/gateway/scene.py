@@ -1,0 +1,176 @@
+"""Who and what is in a world now: their slots, and their poses on the gateway's clock."""
+
+import heapq
+import logging
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mocap_core import rig
+from mocap_core.arrays import Ints
+from mocap_core.frames import NANOSECONDS, REWIND_NS, BodyFrame, ObjectFrame, Origin, new_epoch
+from mocap_core.poses import Poses
+from mocap_relay.codec.history import History
+from mocap_relay.protocol import MAX_NAME_LENGTH, PERFORMER, to_ticks
+
+MAX_OCCUPANTS = 2048
+GONE_AFTER_S = 1.0
+MAX_LATENCY_S = 2.0
+"""A stamp older than this is not on our clock: it comes from a bag, or from simulated time."""
+
+Entry = dict[str, Any]
+"""A slot's line in the roster."""
+
+_log = logging.getLogger(__name__)
+
+
+class Timeline:
+    """Moves one source's stamps onto the gateway's clock, if they are not on it already."""
+
+    def __init__(self) -> None:
+        self._offset = 0.0
+
+    def map(self, stamp: float, now: float) -> float:
+        if not now - MAX_LATENCY_S <= stamp + self._offset <= now:
+            on_our_clock = now - MAX_LATENCY_S / 2 <= stamp <= now
+            self._offset = 0.0 if on_our_clock else now - stamp
+        return stamp + self._offset
+
+
+@dataclass
+class _Source:
+    last: Origin
+    timeline: Timeline
+    epoch: int
+    """Changes with the source's own, and also when a looping bag rewinds it."""
+    arrived: float = 0.0
+
+
+class Scene:
+    def __init__(self, rate: float) -> None:
+        self.history = History(rate)
+        self.roster: dict[int, Entry] = {}
+        self.revision = 0
+        """Grows with each change to the roster."""
+        self.has_news = False
+        """Set by each new sample, for the owner to clear."""
+        self._slots: dict[Hashable, int] = {}
+        self._free = list(range(MAX_OCCUPANTS))
+        self._arrived = np.zeros(MAX_OCCUPANTS)
+        self._sources: dict[str, _Source] = {}
+        self._groups: dict[Hashable, Ints] = {}
+        self._added: set[int] = set()
+        self._removed: set[int] = set()
+        self._warned_full = False
+
+    def put_bodies(self, frame: BodyFrame, now: float) -> None:
+        if frame.rig == rig.NAME:
+            entries = ({"name": name[:MAX_NAME_LENGTH], "kind": PERFORMER} for name in frame.names)
+            self._put(frame.origin, frame.ids, frame.names, entries, frame.poses, now)
+
+    def put_objects(self, frame: ObjectFrame, now: float) -> None:
+        sizes = tuple(round(float(size), 3) for size in frame.sizes)
+        entries = (
+            {"name": id[:MAX_NAME_LENGTH], "kind": _object_kind(kind), "size": size}
+            for id, kind, size in zip(frame.ids, frame.kinds, sizes, strict=True)
+        )
+        poses = Poses(frame.positions[:, None], frame.rotations[:, None], frame.sizes[:, None])
+        self._put(frame.origin, frame.ids, (frame.kinds, sizes), entries, poses, now)
+
+    def admit(self, key: Hashable, entry: Entry) -> int:
+        """The slot of `key`, which is given one if need be; -1 if there is none left."""
+        rigid = entry["kind"] != PERFORMER
+        slot = self._slots.get((key, rigid))
+        if slot is None:
+            if not self._free:
+                if not self._warned_full:
+                    _log.warning("a world holds at most %d performers and objects", MAX_OCCUPANTS)
+                self._warned_full = True
+                return -1
+            slot = self._slots[key, rigid] = heapq.heappop(self._free)
+            self.history.open(slot, rigid=rigid)
+        entry = {**entry, "slot": slot}
+        if self.roster.get(slot) != entry:
+            self.roster[slot] = entry
+            self._added.add(slot)
+            self._roster_changed()
+        return slot
+
+    def record(self, slots: Ints, stamps: Ints, epochs: Ints, poses: Poses, now: float) -> None:
+        """Adds a pose for each admitted slot; see `History.add`."""
+        if slots.min(initial=0) < 0:
+            kept = slots >= 0
+            slots, stamps, epochs, poses = slots[kept], stamps[kept], epochs[kept], poses[kept]
+        self._arrived[slots] = now
+        if self.history.add(slots, stamps, epochs, poses):
+            self.has_news = True
+
+    def remove_silent(self, now: float) -> None:
+        silent = self._arrived < now - GONE_AFTER_S
+        self.remove(slot for slot in self.roster if silent[slot])
+        self._sources = {k: s for k, s in self._sources.items() if s.arrived > now - GONE_AFTER_S}
+
+    def remove(self, slots: Iterable[int]) -> None:
+        gone = set(slots)
+        if not gone:
+            return
+        self._slots = {key: slot for key, slot in self._slots.items() if slot not in gone}
+        for slot in gone:
+            del self.roster[slot]
+            self.history.close(slot)
+            heapq.heappush(self._free, slot)
+        self._added -= gone
+        self._removed |= gone
+        self._roster_changed()
+
+    def take_roster_change(self) -> dict[str, Any] | None:
+        """The fields of a roster message with what has changed since the last call."""
+        if not (self._added or self._removed):
+            return None
+        added = [self.roster[slot] for slot in sorted(self._added)]
+        change = {"added": added, "removed": sorted(self._removed)}
+        self._added, self._removed = set(), set()
+        return change
+
+    def _roster_changed(self) -> None:
+        self.revision += 1
+        self._groups.clear()
+
+    def _put(
+        self,
+        origin: Origin,
+        ids: tuple[str, ...],
+        labels: Hashable,
+        entries: Iterable[Entry],
+        poses: Poses,
+        now: float,
+    ) -> None:
+        # A source nearly always sends the same bodies as last time, so look them up together.
+        group = (origin.source, ids, labels)
+        slots = self._groups.get(group)
+        if slots is None:
+            if len(self._groups) > MAX_OCCUPANTS:
+                self._groups.clear()
+            pairs = zip(ids, entries, strict=True)
+            slots = np.array([self.admit((origin.source, id), e) for id, e in pairs], np.int64)
+            self._groups[group] = slots
+        source = self._follow(origin, now)
+        stamp = to_ticks(source.timeline.map(origin.stamp_ns / NANOSECONDS, now))
+        self.record(slots, np.full(len(ids), stamp), np.full(len(ids), source.epoch), poses, now)
+
+    def _follow(self, origin: Origin, now: float) -> _Source:
+        source = self._sources.get(origin.source)
+        if (
+            source is None
+            or origin.epoch != source.last.epoch
+            or origin.stamp_ns < source.last.stamp_ns - REWIND_NS
+        ):
+            source = self._sources[origin.source] = _Source(origin, Timeline(), new_epoch())
+        source.last, source.arrived = origin, now
+        return source
+
+
+def _object_kind(kind: str) -> str:
+    return "object" if kind in ("", PERFORMER) else kind[:MAX_NAME_LENGTH]

@@ -1,0 +1,153 @@
+"""HTTP and WebSocket on one port."""
+
+import asyncio
+import errno
+import logging
+import ssl
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+
+from aiohttp import web
+
+from mocap_core.errors import MocapError
+from mocap_relay import clock, tokens
+from mocap_relay.gateway.connection import Connection
+from mocap_relay.gateway.door import Door
+from mocap_relay.gateway.pacer import Pacer
+from mocap_relay.gateway.session import Session
+from mocap_relay.gateway.world import World
+from mocap_relay.protocol import Code, Refusal
+from mocap_relay.settings import GatewaySettings
+
+PAGE = Path(__file__).resolve().parents[1] / "static"
+TIDY_PERIOD_S = 0.25
+
+_log = logging.getLogger(__name__)
+
+
+class Gateway:
+    """Serves worlds while its `async with` lasts. Feed a world's scene, then poke its pacer."""
+
+    def __init__(self, settings: GatewaySettings, worlds: Sequence[str]) -> None:
+        self.settings = settings
+        self.worlds = {name: World(name, settings.rate) for name in worlds}
+        self.pacers = {name: Pacer(world) for name, world in self.worlds.items()}
+        secret = tokens.read_secret(settings.secret_file) if settings.secret_file else None
+        self._door = Door(settings, self.worlds.values(), secret)
+        self._connections: set[Connection] = set()
+
+        app = web.Application(middlewares=[self._guard])
+        app.router.add_get("/ws", self._connect)
+        app.router.add_get("/json", self._connect)
+        app.router.add_get("/", _index)
+        if PAGE.is_dir():
+            app.router.add_static("/", PAGE)
+        app.on_response_prepare.append(_add_headers)
+        self._runner = web.AppRunner(
+            app, access_log=None, shutdown_timeout=0.2, keepalive_timeout=30
+        )
+
+    async def __aenter__(self) -> "Gateway":
+        host, port, tls = self.settings.host, self.settings.port, _tls(self.settings)
+        await self._runner.setup()
+        try:
+            await web.TCPSite(self._runner, host, port, ssl_context=tls, backlog=1024).start()
+        except OSError as error:
+            await self._runner.cleanup()
+            if error.errno == errno.EADDRINUSE:
+                raise MocapError(f"port {port} is already in use; choose another") from None
+            raise MocapError(f"cannot listen on {host} port {port}: {error.strerror}") from None
+        self._tidying = asyncio.create_task(self._tidy())
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._tidying.cancel()
+        for pacer in self.pacers.values():
+            pacer.stop()
+        for site in self._runner.sites:
+            await site.stop()
+        await asyncio.gather(*(connection.close() for connection in self._connections))
+        await self._runner.cleanup()
+
+    @web.middleware
+    async def _guard(
+        self, request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
+    ) -> web.StreamResponse:
+        try:
+            self._door.check_headers(request.headers.get("Host", ""), request.headers.get("Origin"))
+        except Refusal as refusal:
+            raise web.HTTPForbidden(text=str(refusal)) from None
+        return await handler(request)
+
+    async def _connect(self, request: web.Request) -> web.StreamResponse:
+        if request.transport is None:
+            raise web.HTTPBadRequest(text="the client has gone")
+        connection = Connection(request.transport)
+        try:
+            await connection.socket.prepare(request)
+        except ConnectionError:
+            raise web.HTTPBadRequest(text="the client has gone") from None
+        self._connections.add(connection)
+        try:
+            await connection.serve(await self._admit(connection, request), self._replace_twin)
+        except Refusal as refusal:
+            _log.debug("refused %s: %s", request.remote, refusal)
+            connection.refuse(refusal)
+        finally:
+            self._connections.remove(connection)
+            await connection.close()
+        return connection.socket
+
+    async def _admit(self, connection: Connection, request: web.Request) -> Session:
+        limit = self.settings.max_connections
+        if len(self._connections) > limit:
+            raise Refusal(Code.TOO_MANY, f"the gateway is full: it takes {limit} connections")
+        if request.path == "/json":
+            return Session.from_query(self._door, request.query, connection.send, clock.now())
+        hello = await connection.hello()
+        return Session.from_hello(self._door, hello, connection.send, clock.now())
+
+    def _replace_twin(self, newcomer: Connection) -> None:
+        """Two clients that drove one body would make it flicker between them."""
+        for other in self._connections - {newcomer}:
+            old, new = other.session, newcomer.session
+            twins = old and new and (old.world, old.grant.name) == (new.world, new.grant.name)
+            if old and twins and old.performing_since:
+                other.refuse(Refusal(Code.REPLACED, "this performer has joined from elsewhere"))
+
+    async def _tidy(self) -> None:
+        while True:
+            await asyncio.sleep(TIDY_PERIOD_S)
+            for pacer in self.pacers.values():
+                pacer.tidy()
+            now = clock.now()
+            for connection in self._connections:
+                connection.check(now)
+
+
+async def _index(_: web.Request) -> web.StreamResponse:
+    if not (PAGE / "index.html").exists():
+        raise web.HTTPNotFound(text="This installation was built without the web page.")
+    return web.FileResponse(PAGE / "index.html")
+
+
+async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
+    response.headers["Cache-Control"] = "no-cache"  # The bundle keeps its name across versions.
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Referrer-Policy"] = "no-referrer"
+
+
+def _tls(settings: GatewaySettings) -> ssl.SSLContext | None:
+    if settings.certificate is None:
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        # The empty password makes an encrypted key an error, rather than a prompt.
+        context.load_cert_chain(settings.certificate, settings.private_key, password="")
+    except OSError as error:
+        files = " and ".join(str(f) for f in (settings.certificate, settings.private_key) if f)
+        cause = "not a PEM certificate with its unencrypted key"
+        raise MocapError(
+            f"cannot use {files}: {cause if isinstance(error, ssl.SSLError) else error.strerror}"
+        ) from None
+    return context

@@ -1,0 +1,1 @@
+"""Scale-out: the relay feeds edge gateways through NATS."""

@@ -1,0 +1,63 @@
+"""The relay's end of the link."""
+
+import contextlib
+from collections.abc import AsyncIterator, Callable
+from functools import partial
+
+from mocap_core.frames import new_epoch
+from mocap_relay import clock, protocol, tokens, upstream
+from mocap_relay.gateway.packets import Packet
+from mocap_relay.gateway.server import Gateway
+from mocap_relay.gateway.spectator import Spectator
+from mocap_relay.gateway.world import World
+from mocap_relay.interest import Interest
+from mocap_relay.link.wire import Envelope, Link, Part, Subjects
+
+
+class _Edges(Spectator):
+    """Never skipped: an edge that falls behind loses messages in NATS instead."""
+
+    def send_state(self, packet: Packet, time: int) -> None:
+        self.send(packet)
+
+
+class Feed:
+    """Numbers one world's messages for its edges, and answers theirs. It does no I/O."""
+
+    def __init__(self, world: World, publish: Callable[[bytes], None], now: float) -> None:
+        self._world, self._publish = world, publish
+        self._epoch, self._sequence = new_epoch(), 0
+        self._edges = _Edges(lambda packet: self._send(Part.LIVE, packet.payload), Interest())
+        world.join(self._edges, now)
+
+    def heartbeat(self, now: float) -> None:
+        self._send(Part.HEARTBEAT)
+
+    def on_resync(self, data: bytes, now: float) -> None:
+        request = protocol.from_json(data)
+        edge = protocol.field(request, "edge", int, 0) % 2**64
+        snapshot = self._world.snapshot(self._edges, protocol.read_seen(request) or {}, now)
+        self._send(Part.SNAPSHOT_BEGINS, edge=edge)
+        for packet in snapshot:
+            self._send(Part.SNAPSHOT, packet.payload, edge)
+
+    def on_up(self, data: bytes, now: float) -> None:
+        name, _, body = data.partition(b"\0")
+        performer = tokens.check_name(name.decode(errors="replace"))
+        self._world.on_own_body(performer, upstream.decode(body, now))
+
+    def _send(self, part: Part, payload: bytes = b"", edge: int = 0) -> None:
+        self._sequence += 1
+        self._publish(Envelope(part, self._epoch, self._sequence, edge, payload).to_bytes())
+
+
+@contextlib.asynccontextmanager
+async def feeding_edges(gateway: Gateway) -> AsyncIterator[None]:
+    link, feeds, handlers = Link(gateway.settings.nats), [], {}
+    for name, world in gateway.worlds.items():
+        subjects = Subjects.of(gateway.settings, name)
+        feed = Feed(world, partial(link.publish, subjects.down), clock.now())
+        feeds.append(feed)
+        handlers |= {subjects.resync: feed.on_resync, subjects.up: feed.on_up}
+    async with link.running(handlers, [feed.heartbeat for feed in feeds]):
+        yield

@@ -1,0 +1,1 @@
+"""The relay node: the only part of this package that imports ROS."""

@@ -1,0 +1,100 @@
+"""One world's topics, to and from its part of the gateway."""
+
+import asyncio
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from rclpy.node import Node
+
+from mocap_core.frames import NANOSECONDS, BodyFrame, ObjectFrame, Stamper
+from mocap_core.ros import qos, state, topics
+from mocap_core.ros.messages import from_time
+from mocap_msgs.msg import Arena, Event, Score
+from mocap_relay import clock
+from mocap_relay.event_numbering import EventNumbering, event_time, read_details
+from mocap_relay.gateway.pacer import Pacer
+from mocap_relay.gateway.world import World
+from mocap_relay.protocol import MAX_NAME_LENGTH
+from mocap_relay.upstream import OwnBody
+
+MAX_REMOTE_PERFORMERS = 4096
+
+
+class Bridge:
+    """ROS calls back on its own thread; everything that touches the world runs on the loop."""
+
+    def __init__(self, node: Node, prefix: str, world: World, pacer: Pacer) -> None:
+        self._node, self._world, self._pacer = node, world, pacer
+        self._numbering = EventNumbering()
+        self._stampers: dict[str, Stamper] = {}
+        loop = asyncio.get_running_loop()
+
+        def on_loop(handle: Callable[[Any], None]) -> Callable[[Any], None]:
+            def hand_over(message: Any) -> None:
+                loop.call_soon_threadsafe(handle, message)
+
+            return hand_over
+
+        scene = world.scene
+        on_bodies, on_objects = (
+            partial(self._put, put) for put in (scene.put_bodies, scene.put_objects)
+        )
+        state.subscribe_skeletons(node, prefix + topics.SKELETONS, on_loop(on_bodies))
+        state.subscribe_objects(node, prefix + topics.OBJECTS, on_loop(on_objects))
+        for kind, topic, handle, profile in (
+            (Event, topics.EVENTS, self._on_event, qos.EVENTS),
+            (Score, topics.SCORE, self._on_score, qos.FACT_READER),
+            (Arena, topics.ARENA, self._on_arena, qos.FACT_READER),
+        ):
+            node.create_subscription(kind, prefix + topic, on_loop(handle), profile)
+        self._publish_skeleton = state.skeleton_publisher(node, prefix + topics.SOURCE_SKELETONS)
+        self._publish_trackers = state.tracker_publisher(node, prefix + topics.SOURCE_TRACKERS)
+        world.on_own_body = self._on_own_body
+
+    def _put(
+        self, put: Callable[[Any, float], None], frames: Sequence[BodyFrame | ObjectFrame]
+    ) -> None:
+        now = clock.now()
+        for frame in frames:
+            put(frame, now)
+        self._pacer.poke(complete=any(f.origin.part + 1 >= f.origin.parts for f in frames))
+
+    def _on_event(self, event: Event) -> None:
+        now, id = clock.now(), event.id
+        stream, sequence = self._numbering.number(id.origin, id.epoch, id.sequence)
+        message = {
+            "stream": stream,
+            "sequence": sequence,
+            "time": event_time(from_time(event.header.stamp) / NANOSECONDS, now),
+            "kind": event.kind[:MAX_NAME_LENGTH],
+            "performer": event.performer[:MAX_NAME_LENGTH],
+            "details": read_details(event.details),
+        }
+        self._world.add_event(message, now)
+
+    def _on_score(self, score: Score) -> None:
+        lists = {key: list(getattr(score, key)) for key in ("players", "points", "attempts")}
+        self._world.set_fact(f"score/{score.game}", {"game": score.game, **lists})
+
+    def _on_arena(self, arena: Arena) -> None:
+        position = [arena.position.x, arena.position.y, arena.position.z]
+        if not math.isfinite(sum(position) + arena.yaw):
+            self._node.get_logger().warning(f"the {arena.game} arena has a NaN or an infinity")
+            return
+        value = {"game": arena.game, "position": position, "yaw": arena.yaw}
+        self._world.set_fact(f"arena/{arena.game}", value)
+
+    def _on_own_body(self, name: str, body: OwnBody) -> None:
+        if name not in self._stampers:
+            if len(self._stampers) >= MAX_REMOTE_PERFORMERS:
+                del self._stampers[next(iter(self._stampers))]
+            self._stampers[name] = Stamper(f"remote/{name}")
+        age_ns = round((clock.now() - body.time) * NANOSECONDS)
+        origin = self._stampers[name].next(
+            max(self._node.get_clock().now().nanoseconds - age_ns, 0)
+        )
+        frame = BodyFrame(origin, (name,), (name,), body.pose[None], np.array([body.height]))
+        (self._publish_skeleton if body.whole else self._publish_trackers)(frame)

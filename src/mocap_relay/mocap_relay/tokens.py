@@ -1,0 +1,88 @@
+"""Invitations: signed, expiring JSON Web Tokens that name a role."""
+
+import enum
+import math
+import os
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+import jwt
+
+from mocap_core.errors import MocapError
+from mocap_relay.protocol import MAX_NAME_LENGTH, Code, Refusal
+
+FORMAT_VERSION = 1
+LEAST_SECRET_BYTES = 32
+_ALGORITHM = "HS256"
+
+
+class Role(str, enum.Enum):
+    SPECTATOR = "spectator"
+    PERFORMER = "performer"
+    OPERATOR = "operator"
+
+
+@dataclass(frozen=True)
+class Grant:
+    """What a connection may do."""
+
+    role: Role
+    name: str = ""
+    world: str = ""
+    """Empty for any world."""
+    expires: float = math.inf
+    """Seconds since 1970."""
+
+
+def check_name(name: str) -> str:
+    if len(name) > MAX_NAME_LENGTH:
+        raise Refusal(Code.MALFORMED, f"a name may have at most {MAX_NAME_LENGTH} characters")
+    # DDS strings end at a NUL, and half a surrogate pair cannot be encoded at all.
+    if any(letter < " " or "\ud800" <= letter <= "\udfff" for letter in name):
+        raise Refusal(Code.MALFORMED, "a name may not have control characters")
+    return name
+
+
+def sign(grant: Grant, secret: bytes) -> str:
+    if grant.role is Role.PERFORMER and not grant.name:
+        raise MocapError("a performer's token needs a name, which their body will carry")
+    claims = {
+        "v": FORMAT_VERSION,
+        "role": grant.role.value,
+        "name": check_name(grant.name),
+        "world": grant.world,
+        "exp": math.ceil(grant.expires),
+    }
+    return jwt.encode(claims, secret, _ALGORITHM)
+
+
+def verify(token: str, secret: bytes, now: float) -> Grant:
+    if not token:
+        raise Refusal(Code.BAD_TOKEN, "this show needs an invitation: open the link you were given")
+    try:
+        claims = jwt.decode(token, secret, [_ALGORITHM], options={"verify_exp": False})
+        name, world = check_name(claims["name"]), claims["world"]
+        grant = Grant(Role(claims["role"]), name, world, float(claims["exp"]))
+    except (jwt.InvalidTokenError, KeyError, TypeError, ValueError):
+        raise Refusal(
+            Code.BAD_TOKEN, "this invitation is damaged, or is for another show"
+        ) from None
+    if grant.expires <= now:
+        raise Refusal(Code.BAD_TOKEN, "this invitation has expired")
+    return grant
+
+
+def read_secret(path: Path, *, create: bool = False) -> bytes:
+    """With `create`, a missing file is made, readable by its owner alone."""
+    try:
+        if create and not path.exists():
+            with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                print(secrets.token_urlsafe(LEAST_SECRET_BYTES), file=file)
+        secret = path.read_bytes().strip()
+    except OSError as error:
+        hint = "" if create else "; mocap token makes it"
+        raise MocapError(f"cannot use the secret file {path}: {error.strerror}{hint}") from None
+    if len(secret) < LEAST_SECRET_BYTES:
+        raise MocapError(f"the secret in {path} is shorter than {LEAST_SECRET_BYTES} bytes")
+    return secret
