@@ -37,6 +37,8 @@ function watch(page: URL, canvas: HTMLCanvasElement, display: Display): void {
 
   let drawnAt = browser.now();
   display.renderer.setAnimationLoop(() => {
+    // Until the facts come, it is not known whether there is a court or a bare stage to draw.
+    if (display.busy || client.world.facts.size === 0) return;
     const now = browser.now();
     display.prepare(camera, now - drawnAt);
     stage.update(client.world, now, camera.position, display.quality);

@@ -12,13 +12,15 @@ export class Display {
   width = 0;
   height = 0;
   private readonly governor: Governor;
+  private readonly inSoftware = rendersInSoftware();
+  private lastFrame: WebGLSync | null = null;
 
   /** Throws if the browser has no WebGL 2. A `pinned` quality is never lowered. */
   constructor(
     private readonly canvas: HTMLCanvasElement,
     private readonly pinned: QualityName | null,
   ) {
-    const first = pinned ?? (rendersInSoftware() ? "low" : "high");
+    const first = pinned ?? (this.inSoftware ? "low" : "high");
     this.governor = new Governor(first);
     this.renderer = new WebGLRenderer({ canvas, antialias: QUALITIES[first].pixelRatio >= 1 });
     this.renderer.toneMapping = NeutralToneMapping;
@@ -27,6 +29,15 @@ export class Display {
 
   get quality(): Quality {
     return QUALITIES[this.governor.quality];
+  }
+
+  /**
+   * Whether a software renderer is still drawing the last frame. More frames would queue up until
+   * they blocked this thread, and with it the socket.
+   */
+  get busy(): boolean {
+    const { gl, lastFrame } = this;
+    return lastFrame !== null && gl.getSyncParameter(lastFrame, gl.SYNC_STATUS) === gl.UNSIGNALED;
   }
 
   /** Starts a frame, `elapsed` seconds after the last: follows the window's size and the pace. */
@@ -47,6 +58,13 @@ export class Display {
 
   draw(scene: Scene, camera: OrbitCamera): void {
     this.renderer.render(scene, camera);
+    if (!this.inSoftware) return;
+    this.gl.deleteSync(this.lastFrame);
+    this.lastFrame = this.gl.fenceSync(this.gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+  }
+
+  private get gl(): WebGL2RenderingContext {
+    return this.renderer.getContext() as WebGL2RenderingContext;
   }
 }
 
