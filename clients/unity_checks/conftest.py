@@ -5,7 +5,6 @@ import os
 import re
 import subprocess
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -28,6 +27,9 @@ class Dotnet:
             "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
             "DOTNET_NOLOGO": "1",
             "DOTNET_EnableDiagnostics": "0",
+            # These pay off only in a process that lives longer than a second.
+            "DOTNET_gcServer": "0",
+            "DOTNET_TieredPGO": "0",
         }
         sdks = re.findall(r"^(\S+) \[(.+)\]$", self.run("--list-sdks"), re.MULTILINE)
         if not sdks:
@@ -127,10 +129,10 @@ class Player:
 def join(dotnet, checks_program, processes):
     """Starts the C# client on a real socket."""
 
-    def start(address, **options):
+    def start(address, environment=(), **options):
         given = json.dumps({"address": address, **options})
         command = (dotnet.host, checks_program, "join", given)
-        return Player(processes.start(*command, env=dotnet.environment))
+        return Player(processes.start(*command, env=dotnet.environment | dict(environment)))
 
     return start
 
@@ -143,9 +145,13 @@ def browser():
 
 @pytest.fixture
 def jslib(browser):
-    """A `page` that holds the WebGL plug-in, and the argument count of each of its `functions`."""
+    """Loads the WebGL plug-in into a page. Returns that, and each function's argument count."""
     page = Tab(browser).page
-    source = (PACKAGE / "Runtime/Core/Plugins/WebGL/MocapSocket.jslib").read_text()
-    functions = page.evaluate((CHECKS / "emscripten.js").read_text(), source)
-    yield SimpleNamespace(page=page, functions=functions)
+
+    def load(url):
+        page.goto(url)
+        source = (PACKAGE / "Runtime/Core/Plugins/WebGL/MocapSocket.jslib").read_text()
+        return page, page.evaluate((CHECKS / "emscripten.js").read_text(), source)
+
+    yield load
     page.close()

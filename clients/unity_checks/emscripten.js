@@ -19,6 +19,11 @@
   window.UTF8ToString = (at) => new TextDecoder().decode(HEAPU8.slice(at, HEAPU8.indexOf(0, at)));
 
   window.pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+  window.until = async (condition) => {
+    for (const deadline = Date.now() + 30_000; !condition(); await pause(5)) {
+      if (Date.now() > deadline) throw new Error(`waited 30 s for ${condition}`);
+    }
+  };
 
   window.Transport = class {
     constructor(address) {
@@ -35,8 +40,8 @@
     }
 
     async receive() {
-      let length;
-      while ((length = MocapSocketNextLength(this.handle)) < 0) await pause(5);
+      await until(() => MocapSocketNextLength(this.handle) >= 0);
+      const length = MocapSocketNextLength(this.handle);
       const waited = MocapSocketNextWaited(this.handle);
       const kind = [null, "text", "binary", "closed"][MocapSocketTake(this.handle, POINTER)];
       const bytes = HEAPU8.slice(POINTER, POINTER + length);

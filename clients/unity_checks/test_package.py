@@ -70,8 +70,9 @@ def test_the_components_and_the_sample_compile(dotnet, engine, defines):
         return dotnet.library(target, PACKAGE / folder, *references, options=[f"-define:{defines}"])
 
     core = build("Mocap.Core", "Runtime/Core")
-    components = build("Mocap.Unity", "Runtime/Components", core, engine)
-    build("Sample", "Samples~", core, components, engine)
+    if "EDITOR" not in defines:  # Only the core's choice of socket depends on that.
+        components = build("Mocap.Unity", "Runtime/Components", core, engine)
+        build("Sample", "Samples~", core, components, engine)
 
     in_browser = defines == "UNITY_WEBGL"
     assert (b"MocapSocketOpen" in core.read_bytes()) == in_browser

@@ -17,6 +17,14 @@ LARGE = "é" * 300_000
 CLOSES = web.AppKey("closes", list)
 
 
+async def blank_page(_):
+    return web.Response(text="Unity would be here")
+
+
+def site(server):
+    return server[0].replace("ws:", "http:").removesuffix("ws")
+
+
 async def serve(request):
     """Greets a hello with a large fact, and then echoes or ends as the hello's name says."""
     peer = web.WebSocketResponse()
@@ -44,6 +52,7 @@ def server():
     app = web.Application()
     app[CLOSES] = []
     app.router.add_get("/ws", serve)
+    app.router.add_get("/", blank_page)
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever)
     thread.start()
@@ -88,22 +97,24 @@ def test_an_absent_gateway_is_named_and_tried_again(join, nobody):
     assert nobody.split("/")[2] in first["reason"]
 
 
-def test_the_jslib_has_every_function_that_csharp_imports(jslib):
+def test_the_jslib_has_every_function_that_csharp_imports(jslib, server):
     source = (CORE / "Transport" / "BrowserTransport.cs").read_text()
     imported = re.findall(r"static extern \w+ (\w+)\((.*)\);", source)
-    assert jslib.functions == {name: arguments.count(",") + 1 for name, arguments in imported}
+    _, functions = jslib(site(server))
+    assert functions == {name: arguments.count(",") + 1 for name, arguments in imported}
 
 
 def test_the_jslib_carries_text_and_bytes_both_ways_and_closes_politely(jslib, server):
     address, closes = server
-    welcome, fact, echo, afterwards = jslib.page.evaluate(
+    page, _ = jslib(site(server))
+    welcome, fact, echo, afterwards = page.evaluate(
         """async (address) => {
             const link = new Transport(address);
             link.send(JSON.stringify({name: "Zoë 🏀"}));
             link.send([5, 0, 255]);
             const welcome = await link.receive();
             const fact = await link.receive();
-            while (MocapSocketNextLength(link.handle) < 0) await pause(5);
+            await until(() => MocapSocketNextLength(link.handle) >= 0);
             await pause(200);
             const echo = await link.receive();
             const backlog = MocapSocketBacklog(link.handle);
@@ -122,14 +133,16 @@ def test_the_jslib_carries_text_and_bytes_both_ways_and_closes_politely(jslib, s
 
 
 def test_the_jslib_reports_each_way_of_ending(jslib, server, nobody):
+    page, _ = jslib(site(server))
+
     def ending(address, name=""):
-        last = jslib.page.evaluate(
+        last = page.evaluate(
             """async ([address, name]) => {
                 const link = new Transport(address);
                 link.send(JSON.stringify({name}));
                 link.send([0]);
                 // Nothing is read meanwhile, as in a hidden tab.
-                while (!MocapSocketCloseCode(link.handle)) await pause(5);
+                await until(() => MocapSocketCloseCode(link.handle));
                 for (;;) {
                     const message = await link.receive();
                     if (message.kind === "closed") return message;

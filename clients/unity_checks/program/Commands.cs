@@ -33,6 +33,22 @@ static class Commands
         return Json.Array(results);
     });
 
+    /// <summary>The hex that a client sends at "time" for a body, or else to acknowledge state.</summary>
+    public static Json Send(Json messages) => Each(messages, given =>
+    {
+        double time = given["time"].AsNumber() / 1e4 - Scene.Epoch;
+        var scene = new Scene(welcomed: false) { Now = time - 1 };
+        scene.Welcome(role: "performer");
+        scene.Now = time - Scene.Frame;
+        scene.Step();
+        float height = (float)given["height"].AsNumber();
+        if (given["kind"].AsNumber() == 3) scene.Client.SendTrackers(Read(given), height);
+        else if (given["kind"].AsNumber() == 4) scene.Client.SendSkeleton(Read(given), height);
+        else scene.Pose(time, time, 0);
+        scene.Step();
+        return Convert.ToHexString(scene.Link.Binaries.Single().Data).ToLowerInvariant();
+    });
+
     /// <summary>Reads each text and writes it again; null if it is not JSON.</summary>
     public static Json RewriteJson(Json texts) => Each(texts, text =>
     {

@@ -22,6 +22,7 @@ static class Program
         {
             "checks" => Check.RunAll(),
             "decode" => Commands.Decode(given),
+            "send" => Commands.Send(given),
             "rewrite-json" => Commands.RewriteJson(given),
             "retarget" => Commands.Retarget(given),
             "xr" => Commands.Xr(given),

@@ -154,13 +154,13 @@ static class SessionChecks
         scene.Run(2, () => scene.Client.Interest = new Interest { Rate = scene.Now });
         scene.Run(2, () => scene.Client.Interest = new Interest
         {
-            Tolerance = 0.01, Joints = [RigJoint.LeftHand], Rate = double.NaN, View = (Vec3.Zero, Vec3.Zero),
+            Budget = 7, Tolerance = 0.01, Joints = [RigJoint.LeftHand], Rate = double.NaN, View = (Vec3.Zero, Vec3.Zero),
         });
         var sent = scene.Link.Sent("interest").ToArray();
         That(sent.Length >= 8 && sent[^1].Time < 2.4 && Intervals(sent.Select(one => one.Time)).Min() >= 0.2);
         scene.Close(1006);
         scene.AwaitAttempt();
-        Equal(scene.Link.Texts[0].Message["interest"].ToString(), "{\"joints\":[\"left_hand\"],\"tolerance\":0.01}");
+        Equal(scene.Link.Texts[0].Message["interest"].ToString(), "{\"joints\":[\"left_hand\"],\"budget\":500,\"tolerance\":0.01}");
     }
 
     [Check] static void SubjectsAppearWithTheirFirstPoseAndGoWithTheRosterOrAWelcome()

@@ -18,22 +18,24 @@ namespace Mocap
         /// <summary>Where the spectator looks from. Far and unseen subjects come less often.</summary>
         public (Vec3 Position, Vec3 Direction)? View;
 
-        /// <summary>Bytes a second; 0 for no limit.</summary>
+        /// <summary>Bytes a second, from 500; 0 for no limit.</summary>
         public int Budget;
 
         /// <summary>Frames are left out while prediction is within this many metres; 0 for never.</summary>
         public double Tolerance;
 
         internal Json ToJson() => Json.Object(
-            ("rate", IfPositive(Rate)),
+            ("rate", IfPositive(Rate, 0.1, 1000)),
             ("performers", Performers == null ? null : Json.Array(Performers.Select(name => (Json)(name ?? "")))),
             ("joints", Joints == null ? null : Json.Array(Joints.Select(joint => (Json)Rig.Name(joint)))),
-            ("view", View is var (at, along) && at.IsFinite && along.IsFinite && along.Length > 0
+            ("view", View is var (at, along) && at.Length < 1e8f && along.Length is > 1e-6f and < 1e8f
                 ? Json.Object(("position", at), ("direction", along))
                 : null),
-            ("budget", IfPositive(Budget)),
-            ("tolerance", IfPositive(Tolerance))).WithoutNulls();
+            ("budget", IfPositive(Budget, 500, int.MaxValue)),
+            ("tolerance", IfPositive(Tolerance, 0, 1))).WithoutNulls();
 
-        static Json IfPositive(double value) => value > 0 && Scalar.IsFinite(value) ? value : Json.Null;
+        /// <summary>The gateway would end the connection over a value outside its range.</summary>
+        static Json IfPositive(double value, double low, double high) =>
+            value > 0 ? Scalar.Clamp(value, low, high) : Json.Null;
     }
 }

@@ -97,13 +97,12 @@ namespace Mocap
 
         static void ReadConfidences(ref BitReader reader, SlotState slot)
         {
-            for (int joint = 0; joint < Rig.Count; joint++)
+            for (int joint = 0; joint < 48 / 2; joint++)
             {
                 long level = reader.Unsigned(2);
                 if (level > (long)Confidence.Measured) throw new FormatException("a confidence is 3");
-                slot.Confidences[joint] = (Confidence)level;
+                if (joint < Rig.Count) slot.Confidences[joint] = (Confidence)level;
             }
-            reader.SkipPadding();
         }
 
         static void ReadTriples(ref BitReader reader, SlotState slot, int joints)

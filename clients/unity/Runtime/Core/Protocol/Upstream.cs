@@ -7,6 +7,7 @@ namespace Mocap
     internal sealed class Upstream
     {
         const int Longest = 14 + Rig.Count * 29;
+        const float MaxHeight = 10, MaxDistance = 8000;
 
         readonly BinaryWriter writer;
 
@@ -21,13 +22,13 @@ namespace Mocap
         public void WriteBody(byte kind, double time, float height, int joints, BodyPose pose)
         {
             Begin(kind, (long)Math.Round(time * Wire.TicksPerSecond));
-            writer.Write(height > 0 && Scalar.IsFinite(height) ? height : 0f);
+            writer.Write(height is > 0 and <= MaxHeight ? height : 0f);
             WriteUnsigned(joints, 3);
             for (int joint = 0; joint < Rig.Count; joint++)
             {
                 if (!Rig.Has(joints, joint)) continue;
                 // A tracker's glitch would get the whole connection refused, so call it lost.
-                bool usable = pose.Positions[joint].IsFinite && pose.Rotations[joint].IsRotation;
+                bool usable = pose.Positions[joint].Length < MaxDistance && pose.Rotations[joint].IsRotation;
                 Vec3 position = usable ? pose.Positions[joint] : Vec3.Zero;
                 Quat rotation = pose.Rotations[joint].Normalised;
                 writer.Write(position.X);
