@@ -16,8 +16,11 @@
   <exec_depend>mocap_relay</exec_depend>
   <exec_depend>mocap_sports</exec_depend>
   <exec_depend>mocap_stage</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-psutil</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
+  <exec_depend>rclpy</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

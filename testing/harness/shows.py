@@ -16,6 +16,11 @@ class Watcher:
     def frames(self):
         return [item["performers"] for item in self._update() if "performers" in item]
 
+    def objects(self):
+        """Every sighting of a ball or a prop."""
+        frames = (item for item in self._update() if "performers" in item)
+        return [thing for frame in frames for thing in frame["objects"].values()]
+
     def events(self, kind):
         return [item for item in self._update() if item.get("event") == kind]
 

@@ -27,7 +27,7 @@ FAVOURITES = ("06_15", "05_02")
 
 # The front of the rows of clips, and the way they face: toward the page's first view.
 _STAGE_ROWS: tuple[Point, float] = ((1.5, 0.0, 0.0), -25.0)
-_COURT_ROWS: tuple[Point, float] = ((-1.0, 2.0, 0.0), -90.0)
+_COURT_ROWS: tuple[Point, float] = ((1.5, 2.0, 0.0), -90.0)
 
 
 class _Clip(NamedTuple):
@@ -38,13 +38,13 @@ class _Clip(NamedTuple):
 
 
 def demo_show(port: int | str, clips: Sequence[Path] = (), extras: Sequence[Path] = ()) -> Show:
-    """`clips` take the place of the scripted performers; `extras` join them."""
+    """`clips` take the place of the scripted performers; `extras` join them, without twins."""
     gateway = settings.load(GatewaySettings, {"port": port})
     sources = [] if clips else list(_scripted(with_room_for_clips=bool(extras)))
     players = [] if clips else ["Shooter"]
     recorded = list(_read(clips or extras))
     for clip, spot in _placed(recorded, shooters=len(players)):
-        sources += _twins(clip, spot)
+        sources += _sources(clip, spot, with_twin=bool(clips))
         players += [clip.name] if clip.shot else []
     basketball = Game("basketball", BasketballSettings(players=tuple(players), assist=ASSIST))
     return Show({DEFAULT_WORLD: World(tuple(sources), (basketball,) if players else ())}, gateway)
@@ -96,7 +96,7 @@ def _placed(clips: Sequence[_Clip], shooters: int) -> Iterator[tuple[_Clip, Spot
     yield from zip(others, spots, strict=True)
 
 
-def _twins(clip: _Clip, spot: Spot) -> Iterator[Source]:
+def _sources(clip: _Clip, spot: Spot, with_twin: bool) -> Iterator[Source]:
     captured = BvhSettings(
         name=clip.name, file=clip.file, loop=True, sync=True, position=spot.position, yaw=spot.yaw
     )
@@ -105,6 +105,7 @@ def _twins(clip: _Clip, spot: Spot) -> Iterator[Source]:
         yield Source("bvh", captured)
         return
     yield Source("bvh", dataclasses.replace(captured, performer=clip.name))
-    name = clip.name + INFERRED
-    twin = dataclasses.replace(captured, name=name, performer=name, position=spot.twin)
-    yield Source("bvh", dataclasses.replace(twin, publish="trackers"))
+    if with_twin:
+        name = clip.name + INFERRED
+        twin = dataclasses.replace(captured, name=name, performer=name, position=spot.twin)
+        yield Source("bvh", dataclasses.replace(twin, publish="trackers"))

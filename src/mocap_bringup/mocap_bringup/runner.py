@@ -22,6 +22,7 @@ GATEWAY_PATIENCE_S = 120.0
 
 _DEFAULT_ENVIRONMENT = {
     "PYTHONUNBUFFERED": "1",
+    "PYTHONIOENCODING": "utf-8",
     "RCUTILS_CONSOLE_OUTPUT_FORMAT": "{severity} {message}",
     # The arrays are small: a pool of BLAS threads in each node would only spin.
     "OPENBLAS_NUM_THREADS": "1",
@@ -40,9 +41,13 @@ def require_ros() -> None:
 def run_show(
     show: Show,
     seconds: float | None = None,
-    alongside: Callable[[], Awaitable[None]] | None = None,
+    when_up: Callable[[str], None] | None = None,
+    commentary: Program | None = None,
 ) -> None:
-    """Returns after a signal, or `seconds` after the page is up, when `alongside` starts too."""
+    """Returns after a signal, or `seconds` after the page is up.
+
+    `when_up` is given the page's address. `commentary` runs beside the nodes, and prints to stdout.
+    """
     check_ports(show)
     domain = claim_domain(show)
     if domain.notice:
@@ -52,8 +57,9 @@ def run_show(
     async def perform() -> None:
         await _wait_until_listening(show.gateway)
         print(f"The show is at {show.gateway.url}  (Ctrl-C ends it)", flush=True)
-        jobs = [asyncio.Event().wait() if seconds is None else asyncio.sleep(seconds)]
-        await _race([*jobs, *([alongside()] if alongside else [])])
+        if when_up:
+            when_up(show.gateway.url)
+        await (asyncio.Event().wait() if seconds is None else asyncio.sleep(seconds))
 
     async def main() -> None:
         stop = asyncio.Event()
@@ -64,6 +70,8 @@ def run_show(
             nodes = nodes_of(show, Path(state))
             programs = [Program(label(node, show), _command(node)) for node in nodes]
             running = [keep_running(program, environment, _log) for program in programs]
+            if commentary:
+                running.append(keep_running(commentary, environment, _say))
             try:
                 await _race([stop.wait(), perform(), *running])
             finally:
@@ -117,6 +125,10 @@ async def _wait_until_listening(gateway: GatewaySettings) -> None:
             writer.close()
             return
     raise MocapError(f"the gateway did not start within {GATEWAY_PATIENCE_S:g} s")
+
+
+def _say(_name: str, line: str) -> None:
+    print(line, flush=True)
 
 
 def _log(name: str, line: str) -> None:
