@@ -11,6 +11,8 @@ from mocap_core.ros import state, topics
 from mocap_core.ros.node import declare_settings, run_node
 
 AGEING_PERIOD_S = 0.5
+FRAMES_AT_ONCE = 4
+"""Of each source."""
 
 
 class BodyNode(Node):
@@ -27,8 +29,11 @@ class BodyNode(Node):
         )
 
     def _on_trackers(self, frames: list[BodyFrame]) -> None:
-        for frame in self._solver.solve(frames):
-            self._publish(frame)
+        # A backlog goes out as it is solved, or the stage would take the silence for a departure.
+        size = FRAMES_AT_ONCE * len({frame.origin.source for frame in frames})
+        for start in range(0, len(frames), size):
+            for frame in self._solver.solve(frames[start : start + size]):
+                self._publish(frame)
 
 
 def main() -> None:
