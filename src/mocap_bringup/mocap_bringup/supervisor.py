@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 from mocap_core.errors import BAD_INPUT, MocapError
 
-GRACE_S = 1.5
-"""From SIGTERM to SIGKILL, so that a show always ends within 2 s."""
+GRACE_S = 1.2
+"""From SIGTERM to SIGKILL, which leaves a busy machine time to end the show within 2 s."""
 FIRST_DELAY_S = 0.25
 LONGEST_DELAY_S = 10.0
 SETTLED_S = 30.0
