@@ -53,7 +53,7 @@ def world():
 def probe(world):
     """A spinning node in the test's own namespace, for publishing and listening."""
     rclpy = pytest.importorskip("rclpy", reason="needs ROS")
-    from mocap_core.ros.node import spinning
+    from mocap_core.ros.spinning import spinning
 
     context = rclpy.Context()
     context.init()

@@ -17,6 +17,8 @@ BAD_INPUT = 2
 def unknown(what: str, name: str, choices: Iterable[str]) -> str:
     """Words for a name that is not among `choices`, with the nearest one if it is a typo."""
     choices = list(choices)
-    nearest = difflib.get_close_matches(name.lower(), choices, n=1)
-    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(choices)}"
+    spellings = {choice.lower(): choice for choice in choices}
+    hint = f"choose from {', '.join(choices)}"
+    for nearest in difflib.get_close_matches(name.lower(), spellings, n=1):
+        hint = f"did you mean {spellings[nearest]!r}?"
     return f"unknown {what} {name!r}; {hint}"

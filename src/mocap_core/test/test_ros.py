@@ -1,7 +1,10 @@
 """Frames through real DDS."""
 
+import dataclasses
 import signal
 import sys
+import threading
+import time
 
 import numpy as np
 import pytest
@@ -9,12 +12,18 @@ from numpy.testing import assert_allclose
 
 pytest.importorskip("rclpy", reason="needs ROS")
 
+import rclpy
+from builtin_interfaces.msg import Time
+from rclpy.serialization import deserialize_message, serialize_message
+from std_msgs.msg import Header
+
 from harness.processes import wait_for
 from mocap_core import rig
 from mocap_core.frames import BodyFrame, Origin
 from mocap_core.poses import Poses
 from mocap_core.ros import messages, qos, state
-from mocap_msgs.msg import Skeletons
+from mocap_core.ros.spinning import spinning
+from mocap_msgs.msg import Skeletons, SourceFrame
 
 ORIGIN = Origin("suit", epoch=7, sequence=3, stamp_ns=1_700_000_000_123_456_789)
 
@@ -117,3 +126,50 @@ def test_a_failing_callback_ends_the_node_so_that_it_can_be_restarted(processes)
     node = processes.start(sys.executable, "-c", NODE.format("1 / 0"))
     assert node.wait(30) == 1
     assert "ZeroDivisionError" in node.output
+
+
+@pytest.mark.parametrize("source", ["", "a", "abc", "abcd", "Zoë's suit"])
+@pytest.mark.parametrize("count", [1, 3])
+def test_our_serialisation_agrees_with_rclpy(source, count):
+    frame = dataclasses.replace(
+        crowd(count), origin=ORIGIN._replace(source=source, part=2, parts=5)
+    )
+    arrays = {key: value.ravel().tolist() for key, value in vars(frame.poses).items()}
+    message = Skeletons(rig=rig.NAME, ids=list(frame.ids), names=list(frame.names), **arrays)
+    message.header = Header(stamp=Time(sec=1_700_000_000, nanosec=123_456_789), frame_id="world")
+    message.frame = SourceFrame(source=source, epoch=7, sequence=3, part=2, parts=5)
+
+    (ours,) = messages.to_skeleton_bytes(frame)
+    assert deserialize_message(ours, Skeletons) == message
+
+    read, theirs = messages.skeleton_bytes_reader(), serialize_message(message)
+    for back in (read(theirs), read(theirs), messages.from_skeletons(message)):
+        assert (back.origin, back.ids, back.names) == (frame.origin, frame.ids, frame.names)
+        assert_allclose(back.poses.positions, frame.poses.positions, rtol=1e-6)
+    message.names = ["renamed"] * count
+    assert read(serialize_message(message)).names == ("renamed",) * count
+    for length in range(2, len(ours), 7):
+        with pytest.raises(messages.BadFrame):
+            read(ours[:length])
+
+
+def test_the_fast_lane_drains_and_takes_turns_with_timers(probe):
+    node = rclpy.create_node("fast", namespace=probe.get_namespace(), context=probe.context)
+    busy, overlaps, batches, ticks = threading.Lock(), [], [], []
+
+    def work(log, entry):
+        overlaps.append(busy.locked())
+        with busy:
+            time.sleep(0.005)
+        log.append(entry)
+
+    state.subscribe_skeletons(node, "topic", lambda frames: work(batches, len(frames)))
+    node.create_timer(0.002, lambda: work(ticks, None))
+    publish = state.skeleton_publisher(probe, "topic")
+    wait_for(lambda: probe.count_subscribers("topic"))
+    with spinning(node):
+        for _ in range(100):
+            publish(crowd(1))
+        wait_for(lambda: sum(batches) == 100 and len(ticks) > 5)
+    assert len(batches) < 100
+    assert not any(overlaps)

@@ -1,13 +1,15 @@
 """Frames to messages and back. Arrays that come from a message are views of it, not copies."""
 
 import array
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
+from rclpy.serialization import deserialize_message
 
-from mocap_core import rig
+from mocap_core import rig, skeletons_cdr
 from mocap_core.arrays import Floats
 from mocap_core.errors import MocapError
 from mocap_core.frames import NANOSECONDS, BodyFrame, ObjectFrame, Origin
@@ -15,6 +17,7 @@ from mocap_core.poses import Poses
 from mocap_msgs.msg import Objects, Skeletons, Trackers
 
 WORLD_FRAME = "world"
+_POSE_FIELDS = ("positions", "rotations", "confidences")
 
 
 class BadFrame(MocapError):
@@ -29,20 +32,36 @@ def from_time(stamp: Time) -> int:
     return int(stamp.sec * NANOSECONDS + stamp.nanosec)
 
 
+def to_skeleton_bytes(frame: BodyFrame) -> Iterator[bytes]:
+    """As many serialised messages as the bodies need."""
+    for origin, bodies in _parts(frame):
+        poses, labels = frame.poses[bodies], (frame.rig, frame.ids[bodies], frame.names[bodies])
+        arrays = (poses.positions, poses.rotations, poses.confidences)
+        yield skeletons_cdr.encode(WORLD_FRAME, origin, labels, arrays)
+
+
+def skeleton_bytes_reader() -> Callable[[bytes], BodyFrame]:
+    """Converts what a raw subscription receives."""
+    reader = skeletons_cdr.Reader()
+
+    def read(data: bytes) -> BodyFrame:
+        if not data.startswith(skeletons_cdr.LITTLE_ENDIAN):
+            return from_skeletons(deserialize_message(data, Skeletons))
+        try:
+            return _skeleton_frame(*reader.decode(data))
+        except ValueError:
+            raise BadFrame("a message is cut short") from None
+
+    return read
+
+
 def to_skeletons(frame: BodyFrame) -> Iterator[Skeletons]:
-    """As many messages as the bodies need."""
-    for message, _ in _split(Skeletons, frame, frame.poses):
-        message.rig = frame.rig
-        yield message
+    return (deserialize_message(data, Skeletons) for data in to_skeleton_bytes(frame))
 
 
 def from_skeletons(message: Skeletons) -> BodyFrame:
-    bodies = len(message.ids)
-    native_joints = len(message.confidences) // max(bodies, 1)
-    poses = _poses(message, rig.COUNT if message.rig == rig.NAME else native_joints)
-    return BodyFrame(
-        _origin(message), tuple(message.ids), tuple(message.names), poses, rig=message.rig
-    )
+    labels = (message.rig, tuple(message.ids), tuple(message.names))
+    return _skeleton_frame(_origin(message), labels, _pose_arrays(message))
 
 
 def to_trackers(frame: BodyFrame) -> Iterator[Trackers]:
@@ -50,8 +69,12 @@ def to_trackers(frame: BodyFrame) -> Iterator[Trackers]:
     poses = frame.poses
     joints = np.flatnonzero((poses.confidences > rig.LOST).any(axis=0))
     heights = np.zeros(len(poses)) if frame.heights is None else frame.heights
-    for message, bodies in _split(Trackers, frame, poses[:, joints]):
+    for origin, bodies in _parts(frame):
+        message = Trackers(ids=list(frame.ids[bodies]), names=list(frame.names[bodies]))
+        _set_origin(message, origin)
         message.joints = [rig.JOINTS[joint] for joint in joints]
+        for field in _POSE_FIELDS:
+            setattr(message, field, _flat(getattr(poses, field)[bodies, joints]))
         message.heights = _flat(heights[bodies])
         yield message
 
@@ -59,7 +82,8 @@ def to_trackers(frame: BodyFrame) -> Iterator[Trackers]:
 def from_trackers(message: Trackers) -> BodyFrame:
     """All 22 joints, of which those not in the message are lost."""
     joints = [rig.index(joint) for joint in message.joints]
-    tracked, poses = _poses(message, len(joints)), Poses.lost(len(message.ids))
+    source, poses = message.frame.source, Poses.lost(len(message.ids))
+    tracked = _poses(source, _pose_arrays(message), len(poses), len(joints), len(message.names))
     poses.positions[:, joints] = tracked.positions
     poses.rotations[:, joints] = tracked.rotations
     poses.confidences[:, joints] = tracked.confidences
@@ -92,19 +116,24 @@ def from_objects(message: Objects) -> ObjectFrame:
     )
 
 
-def _split(message_type: Any, frame: BodyFrame, poses: Poses) -> Iterator[tuple[Any, slice]]:
-    _check(frame.origin.source, poses, len(frame.names))
-    starts = range(0, len(poses), Skeletons.MAX_BODIES)
-    for part, start in enumerate(starts):
-        bodies = slice(start, start + Skeletons.MAX_BODIES)
-        message = message_type(ids=list(frame.ids[bodies]), names=list(frame.names[bodies]))
+def _parts(frame: BodyFrame) -> Iterator[tuple[Origin, slice]]:
+    """Checks a frame, and shares its bodies out among messages."""
+    _check(frame.origin.source, frame.poses, len(frame.names))
+    most = int(Skeletons.MAX_BODIES)
+    parts = -(-len(frame.poses) // most)
+    for part in range(parts):
         # A frame that is already one part of several keeps its place among them.
-        origin = frame.origin._replace(part=part, parts=len(starts)) if starts[1:] else frame.origin
-        _set_origin(message, origin)
-        message.positions = _flat(poses.positions[bodies])
-        message.rotations = _flat(poses.rotations[bodies])
-        message.confidences = _flat(poses.confidences[bodies])
-        yield message, bodies
+        origin = frame.origin._replace(part=part, parts=parts) if parts > 1 else frame.origin
+        yield origin, slice(part * most, (part + 1) * most)
+
+
+def _skeleton_frame(
+    origin: Origin, labels: skeletons_cdr.Labels, arrays: list[Floats]
+) -> BodyFrame:
+    rig_name, ids, names = labels
+    joints = rig.COUNT if rig_name == rig.NAME else len(arrays[2]) // max(len(ids), 1)
+    poses = _poses(origin.source, arrays, len(ids), joints, len(names))
+    return BodyFrame(origin, ids, names, poses, rig=rig_name)
 
 
 def _flat(values: Floats) -> "array.array[float]":
@@ -114,22 +143,26 @@ def _flat(values: Floats) -> "array.array[float]":
 
 def _view(message: Any, field: str, *shape: int) -> Floats:
     values = np.frombuffer(getattr(message, field), np.float32)
-    try:
-        return values.reshape(shape)
-    except ValueError:
-        raise BadFrame(
-            f"source {message.frame.source!r} sent {values.size} {field}, not {np.prod(shape)}"
-        ) from None
+    return _shaped(message.frame.source, field, values, *shape)
 
 
-def _poses(message: Any, joints: int) -> Poses:
-    bodies = len(message.ids)
+def _shaped(source: str, field: str, values: Floats, *shape: int) -> Floats:
+    if values.size != math.prod(shape):
+        raise BadFrame(f"source {source!r} sent {values.size} {field}, not {math.prod(shape)}")
+    return values.reshape(shape)
+
+
+def _pose_arrays(message: Any) -> list[Floats]:
+    return [np.frombuffer(getattr(message, field), np.float32) for field in _POSE_FIELDS]
+
+
+def _poses(source: str, arrays: list[Floats], bodies: int, joints: int, names: int) -> Poses:
     poses = Poses(
-        _view(message, "positions", bodies, joints, 3),
-        _view(message, "rotations", bodies, joints, 4),
-        _view(message, "confidences", bodies, joints),
+        _shaped(source, "positions", arrays[0], bodies, joints, 3),
+        _shaped(source, "rotations", arrays[1], bodies, joints, 4),
+        _shaped(source, "confidences", arrays[2], bodies, joints),
     )
-    _check(message.frame.source, poses, len(message.names))
+    _check(source, poses, names)
     return poses
 
 

@@ -1,22 +1,22 @@
 """Starting, configuring and stopping a node."""
 
 import contextlib
+import gc
 import math
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from mocap_core import settings
 from mocap_core.errors import BAD_INPUT, MocapError
+from mocap_core.ros.spinning import spinning
 
 S = TypeVar("S")
 N = TypeVar("N", bound=Node)
@@ -50,8 +50,8 @@ def run_node(
     """
     with ros_process() as stop:
         node = create()
-        with spinning(node) as spin:
-            spin.add_done_callback(lambda _: stop.set())
+        gc.freeze()  # A full collection of all that was imported would hold up a frame.
+        with spinning(node, stop):
             if work:
                 work(node, stop)
             else:
@@ -82,28 +82,3 @@ def ros_process() -> Iterator[threading.Event]:
         # Python restores the default handlers as it exits, when a second signal would kill it.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_IGN)
-
-
-@contextlib.contextmanager
-def spinning(node: Node) -> Iterator[Future[None]]:
-    """Spins `node` on another thread, then destroys it and raises what a callback raised."""
-    executor = SingleThreadedExecutor(context=node.context)
-    executor.add_node(node)
-    stopping = threading.Event()
-
-    def spin() -> None:
-        while not stopping.is_set():
-            executor.spin_once()
-
-    # An entity that is ready ends the wait; waking the executor alone would only restart it.
-    waker = node.create_guard_condition(stopping.set)
-    with ThreadPoolExecutor(1, "spin") as thread:
-        spun = thread.submit(spin)
-        try:
-            yield spun
-        finally:
-            waker.trigger()
-            spun.exception()
-            executor.shutdown()
-            node.destroy_node()
-    spun.result()

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from rclpy.node import Node
-from rclpy.subscription import Subscription
 
 from mocap_core.errors import MocapError
 from mocap_core.frames import BodyFrame, ObjectFrame
-from mocap_core.ros import messages, qos
+from mocap_core.ros import fast_lane, messages, qos
 from mocap_msgs.msg import Objects, Skeletons, Trackers
 
 F = TypeVar("F")
@@ -16,8 +15,8 @@ WARNING_PERIOD_S = 5.0
 
 
 def subscribe_skeletons(node: Node, topic: str, handle: Callable[[list[BodyFrame]], None]) -> None:
-    """Calls `handle` with every frame that is waiting, oldest first."""
-    _subscribe(node, Skeletons, topic, messages.from_skeletons, handle)
+    """Calls `handle` with every frame that is waiting, oldest first. Its arrays are read-only."""
+    _subscribe(node, Skeletons, topic, messages.skeleton_bytes_reader(), handle, raw=True)
 
 
 def subscribe_trackers(node: Node, topic: str, handle: Callable[[list[BodyFrame]], None]) -> None:
@@ -30,7 +29,7 @@ def subscribe_objects(node: Node, topic: str, handle: Callable[[list[ObjectFrame
 
 def skeleton_publisher(node: Node, topic: str) -> Callable[[BodyFrame], None]:
     """A function that publishes a frame. One with a NaN in it is dropped, with a warning."""
-    return _publisher(node, Skeletons, topic, messages.to_skeletons)
+    return _publisher(node, Skeletons, topic, messages.to_skeleton_bytes)
 
 
 def tracker_publisher(node: Node, topic: str) -> Callable[[BodyFrame], None]:
@@ -41,30 +40,17 @@ def object_publisher(node: Node, topic: str) -> Callable[[ObjectFrame], None]:
     return _publisher(node, Objects, topic, lambda frame: iter([messages.to_objects(frame)]))
 
 
-def take_waiting(subscription: Subscription) -> Iterator[Any]:
-    """Takes queued messages without a trip through the executor, which costs more than they do.
-
-    `take_message` is not public API, so this is the only place that calls it.
-    """
-    # Bounded, so that a flood cannot starve the node's timers.
-    for _ in range(qos.STATE.depth):
-        with subscription.handle:
-            taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
-        if taken is None:
-            return
-        yield taken[0]
-
-
 def _subscribe(
     node: Node,
     message_type: Any,
     topic: str,
     convert: Callable[[Any], F],
     handle: Callable[[list[F]], None],
+    raw: bool = False,
 ) -> None:
     def drain(first: Any) -> None:
         frames = []
-        for message in (first, *take_waiting(subscription)):
+        for message in (first, *fast_lane.take_waiting(subscription)):
             try:
                 frames.append(convert(message))
             except MocapError as error:
@@ -72,7 +58,8 @@ def _subscribe(
         if frames:
             handle(frames)
 
-    subscription = node.create_subscription(message_type, topic, drain, qos.STATE)
+    subscription = node.create_subscription(message_type, topic, drain, qos.STATE, raw=raw)
+    fast_lane.mark(subscription)
 
 
 def _publisher(

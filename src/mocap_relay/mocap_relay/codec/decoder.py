@@ -86,7 +86,8 @@ def _take(data: Bytes, at: int, width: int) -> tuple[int, int]:
     """`width` bits from bit `at`, and the next bit's index. Past the end it reads zeros."""
     value = 0
     for index in range(at >> 3, min((at + width + 7) >> 3, len(data))):
-        value |= np.int64(data[index]) << 8 * (index - (at >> 3))
+        byte: Any = np.int64(data[index])  # int() would leave it unsigned in numba
+        value |= byte << 8 * (index - (at >> 3))
     return value >> (at & 7) & (1 << width) - 1, at + width
 
 

@@ -156,7 +156,8 @@ def _add(
         new = slot["newest"] < slot["first"]
         if new or epochs[row] != slot["epoch"]:
             stamp = stamp if new else max(stamp, last["stamp"] + 1)
-            slot["epoch"], slot["cut_at"], slot["due"] = epochs[row], slot["newest"] + 1, stamp
+            slot["epoch"], slot["cut_at"] = epochs[row], slot["newest"] + 1
+            slot["due"] = stamp - period
         elif stamp <= last["stamp"] or not rates.is_due(slot, stamp, period):
             continue
         rates.count(slot, stamp, period)

@@ -6,6 +6,7 @@ MAX_DEBT_S = 1.0
 # Aiming a little low leaves room for lively movement without reaching the hard stop.
 AIM = 0.9
 LEAST_SHARE = 1e-4
+MOST_FALL, MOST_RISE = 0.3, 1.2
 
 
 class Budget:
@@ -15,26 +16,29 @@ class Budget:
         self.share = 1.0
         self._rate = bytes_per_second
         self._credit = BURST_S * bytes_per_second
-        self._credited = self._reviewed = now
+        self._credited = now
+        self._sending_s = 0.0
         self._spent = 0
-        self._was_in_debt = False
 
     def allows(self, now: float) -> bool:
-        earned = (now - self._credited) * self._rate
-        self._credit, self._credited = min(self._credit + earned, BURST_S * self._rate), now
-        if now - self._reviewed >= REVIEW_S:
-            self._review(now)
-        self._was_in_debt |= self._credit < 0
-        return self._credit >= 0
+        elapsed, self._credited = now - self._credited, now
+        self._credit = min(self._credit + elapsed * self._rate, BURST_S * self._rate)
+        if self._credit < 0:
+            return False
+        # Time in debt does not count: it says nothing about what the present rates cost.
+        self._sending_s += elapsed
+        if self._sending_s >= REVIEW_S or self._spent > self._rate:
+            self._review()
+        return True
 
     def spend(self, size: int) -> None:
         self._spent += size
         # Capped, so that a crowd's first keyframes do not black the stage out for long.
         self._credit = max(self._credit - size, -MAX_DEBT_S * self._rate)
 
-    def _review(self, now: float) -> None:
-        room = AIM * self._rate * (now - self._reviewed) / max(self._spent, 1)
+    def _review(self) -> None:
+        room = AIM * self._rate * self._sending_s / max(self._spent, 1)
         # Half of the correction at a time, since a quarter of a second is a noisy sample.
-        change = min(max(room**0.5, 0.5), 0.6 if self._was_in_debt else 1.15)
+        change = min(max(room**0.5, MOST_FALL), MOST_RISE)
         self.share = min(max(self.share * change, LEAST_SHARE), 1.0)
-        self._reviewed, self._spent, self._was_in_debt = now, 0, False
+        self._sending_s, self._spent = 0.0, 0

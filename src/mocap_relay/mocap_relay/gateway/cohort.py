@@ -63,6 +63,7 @@ class Cohort:
         kept = ours >= np.maximum(slots["first"], slots["newest"] - layout.DEPTH + 1)
         # The next record of the others is a keyframe. It must carry any bones that either lacks.
         ours[~kept] = np.minimum(ours, bases)[~kept]
+        ours[~self._wanted & (ours != bases)] = -1
         (behind,) = np.nonzero(kept & self._wanted & (ours != bases))
         picks = np.zeros(len(behind), layout.PICK)
         picks["slot"], picks["version"], picks["base"] = behind, ours[behind], bases[behind]

@@ -31,7 +31,7 @@ class Spectator:
         """What it holds while it is in no cohort."""
         self.deadline = NEVER
         """It has fallen behind if this passes; `NEVER` while nothing awaits acknowledgement."""
-        self._last_sent = 0
+        self._last_sent = self._acknowledged = 0
         self._round_trip = math.inf
         self._window = WINDOW
 
@@ -42,8 +42,9 @@ class Spectator:
         self.send(packet)
 
     def acknowledge(self, time: int, now: int) -> None:
-        if time > self._last_sent:
-            return  # It cannot have had that, so it earns no credit.
+        if not self._acknowledged < time <= self._last_sent:
+            return  # Old news, or a message that it cannot have had
+        self._acknowledged = time
         if now - time < self._round_trip and self._round_trip > WINDOW - WINDOW_BEYOND_ROUND_TRIP:
             # A long line holds more in flight without anything being queued.
             self._round_trip = now - time

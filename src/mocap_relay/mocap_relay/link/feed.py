@@ -11,7 +11,7 @@ from mocap_relay.gateway.server import Gateway
 from mocap_relay.gateway.spectator import Spectator
 from mocap_relay.gateway.world import World
 from mocap_relay.interest import Interest
-from mocap_relay.link.wire import Envelope, Link, Part, Subjects
+from mocap_relay.link.wire import Envelope, Handler, Link, Part, Subjects
 
 
 class _Edges(Spectator):
@@ -53,7 +53,8 @@ class Feed:
 
 @contextlib.asynccontextmanager
 async def feeding_edges(gateway: Gateway) -> AsyncIterator[None]:
-    link, feeds, handlers = Link(gateway.settings.nats), [], {}
+    link, feeds = Link(gateway.settings.nats), []
+    handlers: dict[str, Handler] = {}
     for name, world in gateway.worlds.items():
         subjects = Subjects.of(gateway.settings, name)
         feed = Feed(world, partial(link.publish, subjects.down), clock.now())

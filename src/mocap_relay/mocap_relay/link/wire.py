@@ -14,7 +14,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequenc
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-import nats
+import nats.errors
+from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 from mocap_core.errors import MocapError
@@ -91,7 +92,7 @@ class Link:
         except ValueError:
             raise MocapError("nats must be a URL such as nats://127.0.0.1:4222") from None
         self._url = parts.geturl()
-        self._client = nats.NATS()
+        self._client = Client()
         self._outbox: asyncio.Queue[tuple[str, bytes]] = asyncio.Queue(MAX_QUEUED)
         self._trouble = ""
 
@@ -113,7 +114,7 @@ class Link:
     async def _run(self, handlers: Handlers) -> None:
         # A fresh client each time: nats-py's own reconnection would replay stale poses.
         while True:
-            self._client = nats.NATS()
+            self._client = Client()
             try:
                 await self._serve(self._client, handlers)
             except (nats.errors.Error, OSError, asyncio.TimeoutError) as error:
@@ -123,7 +124,7 @@ class Link:
                     await asyncio.wait_for(self._client.close(), RETRY_S)
             await asyncio.sleep(RETRY_S)
 
-    async def _serve(self, client: nats.NATS, handlers: Handlers) -> None:
+    async def _serve(self, client: Client, handlers: Handlers) -> None:
         await client.connect(
             self._url,
             allow_reconnect=False,

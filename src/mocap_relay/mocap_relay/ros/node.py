@@ -2,14 +2,14 @@
 
 import asyncio
 import contextlib
-import logging
 import threading
 
 from rclpy.exceptions import InvalidTopicNameException
 from rclpy.node import Node
 
 from mocap_core.errors import MocapError
-from mocap_core.ros.node import declare_settings, ros_process, spinning
+from mocap_core.ros.node import declare_settings, ros_process
+from mocap_core.ros.spinning import spinning
 from mocap_relay import running
 from mocap_relay.gateway.server import Gateway
 from mocap_relay.link.feed import feeding_edges
@@ -30,16 +30,15 @@ async def relay(stop: threading.Event) -> None:
                 Bridge(node, prefix, gateway.worlds[name], gateway.pacers[name])
             except InvalidTopicNameException:
                 raise MocapError(f"the world {name!r} is not a valid ROS namespace") from None
-        spin = stack.enter_context(spinning(node))
+        stack.enter_context(spinning(node, stop))
         await stack.enter_async_context(gateway)
         if settings.nats:
             await stack.enter_async_context(feeding_edges(gateway))
         node.get_logger().info(f"serving {', '.join(prefixes)} at {settings.url}")
-        while not (stop.is_set() or spin.done()):
+        while not stop.is_set():
             await asyncio.sleep(0.1)
 
 
 def main() -> None:
-    logging.basicConfig(level=logging.INFO, format="[%(levelname)s] %(message)s")
     with ros_process() as stop:
         running.run(relay(stop))

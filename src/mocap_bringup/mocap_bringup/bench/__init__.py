@@ -1,0 +1,1 @@
+"""`mocap bench`: real processes under load, measured against their targets."""

@@ -1,0 +1,49 @@
+"""A source of many avatars."""
+
+import gc
+import time
+from collections.abc import Sequence
+
+import rclpy
+from rclpy.signals import SignalHandlerOptions
+
+from mocap_bringup.bench.crowd import Crowd
+from mocap_bringup.bench.pacing import on_time
+from mocap_core.frames import NANOSECONDS, BodyFrame, Stamper
+from mocap_core.ros import state
+from mocap_core.ros.events import EventPublisher
+
+EVENTS_PER_SECOND = 10
+
+
+class Publisher:
+    def __init__(self, crowd: Crowd, namespace: str, topic: str) -> None:
+        rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+        self._node = rclpy.create_node("crowd", namespace=namespace)
+        self._publish = state.skeleton_publisher(self._node, topic)
+        self._events = EventPublisher(self._node)
+        self._crowd, self._stamper = crowd, Stamper("crowd")
+        gc.freeze()
+
+    def play(self, avatars: Sequence[int], rate: float, start: float) -> tuple[list[float], int]:
+        """A frame for each count in `avatars`, from `start` seconds into the motion.
+
+        Returns the frames' stamps, and how many events were raised meanwhile.
+        """
+        names = tuple(f"avatar {number}" for number in range(max(avatars)))
+        stamps, events = [], 0
+        poses = self._crowd.at(start, avatars[0])
+        for frame, stamp in enumerate(on_time(len(avatars), rate)):
+            stamps.append(stamp)
+            origin, shown = self._stamper.next(round(stamp * NANOSECONDS)), names[: len(poses)]
+            self._publish(BodyFrame(origin, shown, shown, poses))
+            if frame / rate >= events / EVENTS_PER_SECOND:
+                self._events.publish("bench", time.time_ns())
+                events += 1
+            if frame + 1 < len(avatars):
+                poses = self._crowd.at(start + (frame + 1) / rate, avatars[frame + 1])
+        return stamps, events
+
+    def close(self) -> None:
+        self._node.destroy_node()
+        rclpy.shutdown()

@@ -1,0 +1,139 @@
+"""A test stand: a crowd's publisher, the real relay node, and spectators."""
+
+import contextlib
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import psutil
+
+from mocap_bringup.bench.crowd import Crowd
+from mocap_bringup.bench.spectators import Audience, Spectator
+from mocap_bringup.bench.worker import Worker, cpu_seconds
+from mocap_core.arrays import Floats
+from mocap_core.errors import MocapError
+from mocap_relay.codec.decoder import Records
+from mocap_relay.protocol import TICKS_PER_SECOND
+
+START_WITHIN_S = 90.0
+DRAIN_S = 0.3
+
+
+class Run(NamedTuple):
+    """What happened while the publisher played."""
+
+    stamps: list[float]
+    published: int
+    """Avatar-frames."""
+    events: int
+    cpu: float
+    """Seconds, of the whole relay process."""
+    delivered: Floats
+    """Avatar-frames, for each spectator."""
+    state_bytes: Floats
+
+    @property
+    def percent(self) -> float:
+        return float(100 * self.delivered.mean() / self.published)
+
+    @property
+    def microseconds_each(self) -> float:
+        """CPU time for each delivered avatar-frame."""
+        return float(1e6 * self.cpu / max(self.delivered.sum(), 1))
+
+
+class Stand(contextlib.ExitStack):
+    """With `staged`, bodies go through the `stage` node, as they do in a show."""
+
+    def __init__(self, crowd: Crowd, *, staged: bool = False) -> None:
+        super().__init__()
+        self.spectators: list[Spectator] = []
+        self.motion_time = 0.0
+        self._crowd, self._staged = crowd, staged
+
+    def __enter__(self) -> "Stand":
+        try:
+            self._start()
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def seat(self, count: int, **options: Any) -> list[Spectator]:
+        seated = [Spectator(self._port, **options) for _ in range(count)]
+        for spectator in seated:
+            self.audience.add(spectator)
+        self.spectators += seated
+        self.audience.read_for(0.1)
+        return seated
+
+    def warm_up(self, avatars: int, rate: float) -> None:
+        """Puts everyone on stage, so that what follows is the steady state."""
+        self.play([avatars] * round(rate), rate)
+
+    def play(
+        self, avatars: Sequence[int], rate: float, meanwhile: Callable[[], None] = lambda: None
+    ) -> Run:
+        for spectator in self.spectators:
+            spectator.records = spectator.state_bytes = spectator.events = 0
+        cpu = cpu_seconds(self.relay)
+        self._publisher.start("play", avatars, rate, self.motion_time)
+        self.motion_time += len(avatars) / rate
+        meanwhile()
+        self.audience.read_until(self._publisher.done)
+        stamps, events = self._publisher.result()
+        self.audience.read_for(DRAIN_S)
+        return Run(
+            stamps,
+            sum(avatars),
+            events,
+            cpu_seconds(self.relay) - cpu,
+            np.array([spectator.records for spectator in self.spectators], float),
+            np.array([spectator.state_bytes for spectator in self.spectators], float),
+        )
+
+    def _start(self) -> None:
+        self._port = free_port()
+        self.relay = self._node("mocap_relay.ros.node", "-p", f"port:={self._port}")
+        if self._staged:
+            self._node("mocap_stage.node")
+        topic = "sources/skeletons" if self._staged else "skeletons"
+        self._publisher = Worker(
+            "mocap_bringup.bench.ros.publisher:Publisher", self._crowd, "bench", topic
+        )
+        self.callback(self._publisher.close)
+        self.audience = self.enter_context(contextlib.closing(Audience()))
+
+        deadline = time.monotonic() + START_WITHIN_S
+        while not (self.spectators and self.play([1] * 10, 60).delivered.all()):
+            if time.monotonic() > deadline or self.relay.status() == psutil.STATUS_ZOMBIE:
+                raise MocapError("the relay did not start, or nothing reaches it")
+            with contextlib.suppress(ConnectionRefusedError):
+                self.seat(1 - len(self.spectators))
+            time.sleep(0.1)
+        scout = self.spectators.pop()
+        self.audience.remove(scout)
+        scout.socket.close()
+
+    def _node(self, module: str, *arguments: str) -> psutil.Process:
+        ros = ["--ros-args", "--log-level", "warn", "-r", "__ns:=/bench", *arguments]
+        command = [sys.executable, "-c", f"from {module} import main; main()", *ros]
+        process = subprocess.Popen(command, stdout=sys.stderr)
+        self.callback(process.wait)
+        self.callback(process.terminate)
+        return psutil.Process(process.pid)
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def latencies(messages: list[tuple[float, Records]]) -> Floats:
+    """Seconds from capture to arrival, for each record."""
+    each = [arrived - records.stamps / TICKS_PER_SECOND for arrived, records in messages]
+    return np.concatenate(each) if each else np.array([np.inf])
