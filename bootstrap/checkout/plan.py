@@ -65,7 +65,9 @@ def _lock(name: str) -> Path:
 def _install(steps: Steps, *locks: Path) -> None:
     lists = [part for lock in locks for part in ("--requirement", str(lock))]
     uv = VENV / "bin" / "uv"
-    steps.run([uv, "pip", "install", "--python", PYTHON, "--require-hashes", *lists])
+    # Compiled now, or each node would do it as it starts wherever Python may not save the result.
+    options = ["--require-hashes", "--compile-bytecode"]
+    steps.run([uv, "pip", "install", "--python", PYTHON, *options, *lists])
 
 
 def _install_python_packages(steps: Steps, ros: Ros) -> str:
@@ -160,8 +162,6 @@ def _build_workspace(steps: Steps, environment: dict[str, str], packages: str) -
 def _compile_kernels(steps: Steps, environment: dict[str, str], packages: str) -> None:
     """Fills numba's cache now, so that the first show does not wait for the compiler."""
     codec = SOURCE / "mocap_relay" / "mocap_relay" / "codec"
-    if not (codec / "__main__.py").exists():
-        return
     steps.ensure(
         "kernels",
         "Compiling the pose codec",

@@ -6,6 +6,7 @@
   <maintainer email="maintainers@users.noreply.mocap.example">The mocap maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <build_depend>npm</build_depend>
   <exec_depend>mocap_core</exec_depend>
   <exec_depend>mocap_msgs</exec_depend>
   <exec_depend>python3-aiohttp</exec_depend>
@@ -14,7 +15,9 @@
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-uvloop</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-scipy</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -55,7 +55,7 @@ class ByTheBook:
                 slot["triples"] = np.zeros((23, 3))
             sent = [0] if flags & 0x04 else self.joints(mask)
             for row in [0, *(joint + 1 for joint in sent)]:
-                width = [0, 2, 3, 4, 5, 7, 10, 24][self.take(3)]
+                width = [0, 1, 2, 3, 4, 6, 10, 24][self.take(3)]
                 slot["triples"][row] += [self.take(width, True) for _ in "xyz"]
             self.take(-self.used % 8)
             levels = (

@@ -1,6 +1,6 @@
 """A measurement beside its target."""
 
-from typing import NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 
 class Check(NamedTuple):
@@ -15,9 +15,9 @@ class Check(NamedTuple):
         return f"{self.name:<72}{self.value:>10.4g}  {self.target or '':<9}{verdict}".rstrip()
 
 
-def at_most(name: str, value: float, limit: float) -> Check:
-    return Check(name, float(value), f"<= {limit:g}", bool(value <= limit))
+def at_most(name: str, value: SupportsFloat, limit: float) -> Check:
+    return Check(name, float(value), f"<= {limit:g}", float(value) <= limit)
 
 
-def at_least(name: str, value: float, limit: float) -> Check:
-    return Check(name, float(value), f">= {limit:g}", bool(value >= limit))
+def at_least(name: str, value: SupportsFloat, limit: float) -> Check:
+    return Check(name, float(value), f">= {limit:g}", float(value) >= limit)

@@ -10,7 +10,7 @@ import numpy as np
 from mocap_bringup.bench import baselines
 from mocap_bringup.bench.checks import Check, at_least, at_most
 from mocap_bringup.bench.crowd import Crowd
-from mocap_bringup.bench.stand import Run, Stand, latencies
+from mocap_bringup.bench.stand import NEVER_S, Run, Stand, latencies
 from mocap_core.errors import MocapError
 from mocap_relay.protocol import TICKS_PER_SECOND
 
@@ -101,7 +101,7 @@ def audience(crowd: Crowd, seconds: float) -> Iterator[Check]:
     yield at_least(f"{name}: delivered, %", run.percent, 99)
     yield Check(f"{name}: relay's load, cores", run.cpu / seconds)
     late = np.concatenate([latencies(each.take_decoded(run.stamps[0])) for each in watchers])
-    yield Check(f"{name}: latency, p99, ms", 1000 * np.percentile(late, 99))
+    yield Check(f"{name}: latency, p99, ms", 1000 * float(np.percentile(late, 99)))
 
 
 def cast(crowd: Crowd, seconds: float) -> Iterator[Check]:
@@ -138,7 +138,8 @@ def budget(crowd: Crowd, seconds: float) -> Iterator[Check]:
 
 
 def stall(crowd: Crowd, seconds: float) -> Iterator[Check]:
-    memory, resumed = [], math.inf
+    memory: list[int] = []
+    resumed = math.inf
 
     def stop_reading() -> None:
         nonlocal resumed
@@ -166,7 +167,9 @@ def stall(crowd: Crowd, seconds: float) -> Iterator[Check]:
     name = f"A spectator stalls for {STALL_S:g} s"
     yield at_most(f"{name}: stale motion when it resumes, s", (ages > 0.1).sum() / 100 / 60, 0.5)
     yield at_most(
-        f"{name}: back in the present after, s", min(fresh, default=3600 + resumed) - resumed, 0.5
+        f"{name}: back in the present after, s",
+        min(fresh, default=NEVER_S + resumed) - resumed,
+        0.5,
     )
     yield at_most(f"{name}: events lost", run.events - stalled.events, 0)
     yield at_most(f"{name}: growth of the relay's memory, MB", (memory[1] - memory[0]) / 1e6, 1)

@@ -21,6 +21,8 @@ from mocap_relay.protocol import TICKS_PER_SECOND
 
 START_WITHIN_S = 90.0
 DRAIN_S = 0.3
+NEVER_S = 3600.0
+"""Stands for the latency of what never came, since JSON has no infinity."""
 
 
 class Run(NamedTuple):
@@ -136,4 +138,4 @@ def free_port() -> int:
 def latencies(messages: list[tuple[float, Records]]) -> Floats:
     """Seconds from capture to arrival, for each record."""
     each = [arrived - records.stamps / TICKS_PER_SECOND for arrived, records in messages]
-    return np.concatenate(each) if each else np.array([np.inf])
+    return np.concatenate(each) if each else np.array([NEVER_S])

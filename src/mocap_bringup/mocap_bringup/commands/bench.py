@@ -2,11 +2,15 @@
 
 import argparse
 import importlib.util
+import itertools
 import json
 import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+import psutil
 
 from mocap_bringup.bench import ramp, relay
 from mocap_bringup.bench.checks import Check
@@ -53,12 +57,19 @@ def run(arguments: argparse.Namespace) -> int:
     os.environ.update(private_domain())
     allow_many_sockets()
     checks = []
-    for check in arguments.measure(crowd, arguments):
+    for check in itertools.chain(arguments.measure(crowd, arguments), _stolen(psutil.cpu_times())):
         checks.append(check)
         print(check, file=sys.stderr if arguments.json else sys.stdout, flush=True)
     if arguments.json:
         print(json.dumps({"checks": [check._asdict() for check in checks]}))
     return 0 if all(check.ok for check in checks) else FALLS_SHORT
+
+
+def _stolen(before: Any) -> Iterator[Check]:
+    """On a virtual machine, latency means little if its host kept taking the cores away."""
+    now = psutil.cpu_times()
+    share = (now.steal - before.steal) / (sum(now) - sum(before))
+    yield Check("CPU time that a hypervisor took meanwhile, %", 100 * share)
 
 
 def _relay(crowd: Crowd, arguments: argparse.Namespace) -> Iterator[Check]:

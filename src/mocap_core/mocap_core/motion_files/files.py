@@ -42,9 +42,9 @@ def performer_name(path: Path) -> str:
     return path.name
 
 
-def read_motions(path: Path, options: BvhOptions | None = None) -> list[Motion]:
+def read_motions(path: Path | str, options: BvhOptions | None = None) -> list[Motion]:
     """Every performer in the file, on the rig. There is at least one."""
-    return read_recording(path, options).motions
+    return read_recording(Path(path), options).motions
 
 
 def read_recording(path: Path, options: BvhOptions | None = None) -> Recording:

@@ -3,10 +3,12 @@
 import contextlib
 import gc
 import math
+import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import TypeVar
 
 import rclpy
@@ -60,6 +62,14 @@ def run_node(
                     pass
 
 
+def init() -> None:
+    """`rclpy.init` with no signal handlers, and with our DDS profile unless the user has one."""
+    if "FASTDDS_DEFAULT_PROFILES_FILE" not in os.environ:
+        profile = Path(__file__).with_name("fastdds.xml")
+        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(profile))
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+
+
 @contextlib.contextmanager
 def ros_process() -> Iterator[threading.Event]:
     """Starts ROS, and gives an event that SIGINT and SIGTERM set.
@@ -71,7 +81,7 @@ def ros_process() -> Iterator[threading.Event]:
     for number in (signal.SIGINT, signal.SIGTERM):
         # From another thread, since this one may be interrupted while it holds the event's lock.
         signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    init()
     try:
         yield stop
     except MocapError as error:

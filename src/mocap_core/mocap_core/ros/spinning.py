@@ -50,7 +50,7 @@ def spinning(node: Node, failed: threading.Event | None = None) -> Iterator[None
     with ThreadPoolExecutor(len(lanes), "spin") as threads:
         runs = [threads.submit(lane.run) for lane in lanes]
         for run in runs:
-            run.add_done_callback(lambda _: failed and failed.set())
+            run.add_done_callback(lambda _: failed.set() if failed else None)
         try:
             yield
         finally:

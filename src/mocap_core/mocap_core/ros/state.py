@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
+from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 
 from mocap_core.errors import MocapError
@@ -58,7 +59,12 @@ def _subscribe(
         if frames:
             handle(frames)
 
-    subscription = node.create_subscription(message_type, topic, drain, qos.STATE, raw=raw)
+    # The handlers of QoS events would wake the executor with every frame. They are not missed:
+    # a best-effort subscription suits every publisher.
+    no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
+    subscription = node.create_subscription(
+        message_type, topic, drain, qos.STATE, raw=raw, event_callbacks=no_events
+    )
     fast_lane.mark(subscription)
 
 

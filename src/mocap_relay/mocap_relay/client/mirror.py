@@ -95,8 +95,6 @@ class Mirror:
     def on_state(self, message: bytes, now: float) -> list[Frame]:
         """Usually one frame; more if the message has several records of a slot."""
         records = self._decoder.decode(message)
-        if len(records.slots) and records.slots.max() >= len(self._poses):
-            raise Malformed("the gateway sent a pose for a slot that is not in the roster")
         return [self._apply(records, rows, now) for rows in self._layers(records)]
 
     def sample(self, now: float) -> Frame:
@@ -131,6 +129,8 @@ class Mirror:
 
     def _relist(self) -> None:
         """Notes who has a pose to show, so that each frame need not work it out."""
+        self._listed = np.zeros(MAX_SLOTS, bool)
+        self._listed[list(self._roster)] = True
         shown = [(slot, e) for slot, e in sorted(self._roster.items()) if self._stamps[slot]]
         self._bodies = np.array([slot for slot, e in shown if e["kind"] == PERFORMER], int)
         self._names = tuple(e["name"] for _, e in shown if e["kind"] == PERFORMER)
@@ -138,7 +138,7 @@ class Mirror:
 
     def _layers(self, records: Records) -> Iterator[Any]:
         """Indices of the records to show, in groups that hold no slot twice."""
-        rows = np.arange(len(records.slots))
+        rows = np.flatnonzero(self._listed[records.slots])
         while len(rows := rows[records.stamps[rows] > self._stamps[records.slots[rows]]]):
             yield rows[np.unique(records.slots[rows], return_index=True)[1]]
 

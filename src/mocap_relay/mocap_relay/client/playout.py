@@ -21,6 +21,7 @@ class Playout:
         """How far in the past the last `sample` was."""
         self._poses: deque[tuple[float, Poses, bool]] = deque(maxlen=128)
         self._peak_latency = 0.0
+        self._has_peak = False
         self._gap = 0.0
         self._sampled: float | None = None
 
@@ -31,7 +32,10 @@ class Playout:
             if not (cut or predicted):
                 self._gap += (min(gap, MAX_DELAY_S) - self._gap) * (0.2 if self._gap else 1)
             fading = 0.5 ** (gap / PEAK_HALF_LIFE_S)
-            latency = max(latency, latency + (self._peak_latency - latency) * fading)
+            # A slot's first record may be old for having waited for us, so it sets no peak.
+            peak = self._peak_latency if self._has_peak else latency
+            latency = max(latency, latency + (peak - latency) * fading)
+            self._has_peak = True
         self._peak_latency = min(latency, MAX_DELAY_S)
         self._poses.append((time, pose, cut))
 

@@ -21,7 +21,7 @@ ROOT_STEP_M = 0.002
 BONE_STEP_M = 0.001
 # Nothing hangs from a hand or the toes, so their error moves no other joint.
 ROTATION_STEPS = np.array([0.036 if j.endswith(("hand", "toes")) else 0.012 for j in rig.JOINTS])
-WIDTHS = np.array([0, 2, 3, 4, 5, 7, 10, 24])
+WIDTHS = np.array([0, 1, 2, 3, 4, 6, 10, 24])
 
 HEADER_BYTES = 9
 MAX_RECORD_BYTES = 2 + 1 + 4 + (3 + 6 * JOINTS) + 6 + ((JOINTS + 1) * (3 + 3 * 24) + 7) // 8

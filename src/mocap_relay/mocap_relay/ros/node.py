@@ -12,7 +12,6 @@ from mocap_core.ros.node import declare_settings, ros_process
 from mocap_core.ros.spinning import spinning
 from mocap_relay import running
 from mocap_relay.gateway.server import Gateway
-from mocap_relay.link.feed import feeding_edges
 from mocap_relay.ros.bridge import Bridge
 from mocap_relay.settings import DEFAULT_WORLD, RelaySettings
 
@@ -33,6 +32,8 @@ async def relay(stop: threading.Event) -> None:
         stack.enter_context(spinning(node, stop))
         await stack.enter_async_context(gateway)
         if settings.nats:
+            from mocap_relay.link.feed import feeding_edges  # Only this needs nats-py
+
             await stack.enter_async_context(feeding_edges(gateway))
         node.get_logger().info(f"serving {', '.join(prefixes)} at {settings.url}")
         while not stop.is_set():

@@ -34,7 +34,7 @@ export function little(value: number, size: number): number[] {
 
 /** Packs triples as a string of bits, which shares no arithmetic with the reader. */
 export function triples(...values: Triple[]): number[] {
-  const widths = [0, 2, 3, 4, 5, 7, 10, 24];
+  const widths = [0, 1, 2, 3, 4, 6, 10, 24];
   const field = (value: number, width: number) =>
     width ? BigInt.asUintN(width, BigInt(value)).toString(2).padStart(width, "0") : "";
   let bits = "";

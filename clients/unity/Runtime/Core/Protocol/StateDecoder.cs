@@ -13,7 +13,7 @@ namespace Mocap
         const int CoarseJoints = 1 << (int)RigJoint.LeftHand | 1 << (int)RigJoint.RightHand
             | 1 << (int)RigJoint.LeftToes | 1 << (int)RigJoint.RightToes;
 
-        static readonly int[] Widths = { 0, 2, 3, 4, 5, 7, 10, 24 };
+        static readonly int[] Widths = { 0, 1, 2, 3, 4, 6, 10, 24 };
 
         readonly SlotState[] slots = new SlotState[Wire.Slots];
         readonly PoseRecord record = new PoseRecord();

@@ -5,20 +5,20 @@ import time
 from collections.abc import Sequence
 
 import rclpy
-from rclpy.signals import SignalHandlerOptions
 
 from mocap_bringup.bench.crowd import Crowd
 from mocap_bringup.bench.pacing import on_time
 from mocap_core.frames import NANOSECONDS, BodyFrame, Stamper
 from mocap_core.ros import state
 from mocap_core.ros.events import EventPublisher
+from mocap_core.ros.node import init
 
 EVENTS_PER_SECOND = 10
 
 
 class Publisher:
     def __init__(self, crowd: Crowd, namespace: str, topic: str) -> None:
-        rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+        init()
         self._node = rclpy.create_node("crowd", namespace=namespace)
         self._publish = state.skeleton_publisher(self._node, topic)
         self._events = EventPublisher(self._node)

@@ -20,7 +20,7 @@ const Flag = {
 } as const;
 
 const ALL_JOINTS = 2 ** JOINTS.length - 1;
-const WIDTHS = [0, 2, 3, 4, 5, 7, 10, 24];
+const WIDTHS = [0, 1, 2, 3, 4, 6, 10, 24];
 const ROOT_STEP = 0.002;
 const BONE_STEP = 0.001;
 const COARSE_JOINTS = [Joint.left_hand, Joint.right_hand, Joint.left_toes, Joint.right_toes];

@@ -1,0 +1,15 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Fast DDS gives each writer 512 kB of shared memory, and overwrites what has not been read.
+     One frame of a large crowd is more than that. Nothing else is changed here. -->
+<profiles xmlns="http://www.eprosima.com">
+  <transport_descriptors>
+    <transport_descriptor>
+      <transport_id>roomy_shared_memory</transport_id>
+      <type>SHM</type>
+      <segment_size>2097152</segment_size>
+    </transport_descriptor>
+  </transport_descriptors>
+  <participant profile_name="mocap" is_default_profile="true">
+    <rtps><userTransports><transport_id>roomy_shared_memory</transport_id></userTransports></rtps>
+  </participant>
+</profiles>
