@@ -126,6 +126,8 @@ def latency(crowd: Crowd, seconds: float) -> Iterator[Check]:
     yield at_least(f"{name}: delivered, %", run.percent, 99)
     yield Check(f"{name}: capture to client, median, ms", float(np.median(late)))
     yield at_most(f"{name}: capture to client, p99, ms", np.percentile(late, 99), 20)
+    overslept = 1000 * float(np.percentile(run.lateness, 99))
+    yield Check("  of which the source itself woke late, p99, ms", overslept)
 
 
 def budget(crowd: Crowd, seconds: float) -> Iterator[Check]:

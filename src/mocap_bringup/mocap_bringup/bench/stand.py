@@ -29,6 +29,8 @@ class Run(NamedTuple):
     """What happened while the publisher played."""
 
     stamps: list[float]
+    lateness: list[float]
+    """Seconds by which the publisher overslept each stamp: the machine's own jitter."""
     published: int
     """Avatar-frames."""
     events: int
@@ -87,10 +89,11 @@ class Stand(contextlib.ExitStack):
         self.motion_time += len(avatars) / rate
         meanwhile()
         self.audience.read_until(self._publisher.done)
-        stamps, events = self._publisher.result()
+        stamps, lateness, events = self._publisher.result()
         self.audience.read_for(DRAIN_S)
         return Run(
             stamps,
+            lateness,
             sum(avatars),
             events,
             cpu_seconds(self.relay) - cpu,

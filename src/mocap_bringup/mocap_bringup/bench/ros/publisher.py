@@ -25,16 +25,19 @@ class Publisher:
         self._crowd, self._stamper = crowd, Stamper("crowd")
         gc.freeze()
 
-    def play(self, avatars: Sequence[int], rate: float, start: float) -> tuple[list[float], int]:
+    def play(
+        self, avatars: Sequence[int], rate: float, start: float
+    ) -> tuple[list[float], list[float], int]:
         """A frame for each count in `avatars`, from `start` seconds into the motion.
 
-        Returns the frames' stamps, and how many events were raised meanwhile.
+        Returns the frames' stamps, how late this process woke for each, and the events raised.
         """
         names = tuple(f"avatar {number}" for number in range(max(avatars)))
-        stamps, events = [], 0
+        stamps, lateness, events = [], [], 0
         poses = self._crowd.at(start, avatars[0])
         for frame, stamp in enumerate(on_time(len(avatars), rate)):
             stamps.append(stamp)
+            lateness.append(time.time() - stamp)
             origin, shown = self._stamper.next(round(stamp * NANOSECONDS)), names[: len(poses)]
             self._publish(BodyFrame(origin, shown, shown, poses))
             if frame / rate >= events / EVENTS_PER_SECOND:
@@ -42,7 +45,7 @@ class Publisher:
                 events += 1
             if frame + 1 < len(avatars):
                 poses = self._crowd.at(start + (frame + 1) / rate, avatars[frame + 1])
-        return stamps, events
+        return stamps, lateness, events
 
     def close(self) -> None:
         self._node.destroy_node()
