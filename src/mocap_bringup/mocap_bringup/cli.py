@@ -22,6 +22,7 @@ COMMANDS = {
     "sim": "play a recording as a device would send it",
     "data": "download real recordings for the demo",
     "bench": "measure performance against its targets",
+    "shell": "run your own program, or a shell, with ROS and these packages at hand",
     "test": "run the linters, the type checkers and all tests",
 }
 INTERRUPTED = 130

@@ -1,9 +1,11 @@
-"""How the commands that run a show are told to stop. It imports little, to be ready at once."""
+"""How long-running commands are told to stop. It imports little, to be ready at once."""
 
 import argparse
+import contextlib
 import math
 import os
 import signal
+from collections.abc import Callable
 
 
 def add_seconds_argument(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +28,15 @@ def exit_on_signal() -> None:
     """
     for number in stop_signals():
         signal.signal(number, lambda *_: os._exit(0))
+
+
+def until_signalled(run: Callable[[], object]) -> None:
+    """Calls `run`, which Ctrl-C and SIGTERM end quietly."""
+    # A script's `&` starts us with SIGINT ignored, and asyncio only unwinds cleanly for SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    with contextlib.suppress(KeyboardInterrupt):
+        run()
 
 
 def _seconds(text: str) -> float:

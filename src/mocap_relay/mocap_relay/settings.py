@@ -1,6 +1,7 @@
 """What a show file's `gateway`, the relay's parameters and `mocap edge` can set."""
 
 import ipaddress
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,6 +38,11 @@ class GatewaySettings:
                 f"the gateway will not listen on {self.host} without tokens: "
                 "set secret_file, then make invitations with mocap token"
             )
+        for url in (*self.origins, *filter(None, [self.public_url])):
+            if not re.fullmatch(
+                r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?(/\S*)?", url.lower()
+            ):
+                raise MocapError(f"{url!r} is not an address such as https://stage.example.org")
         if self.public_url and self.secret_file is None:
             raise MocapError("a gateway with a public_url needs tokens: set secret_file")
         if self.private_key and not self.certificate:

@@ -63,6 +63,12 @@ def test_beyond_loopback_needs_tokens(wider):
         GatewaySettings(**wider)
 
 
+@pytest.mark.parametrize("origin", ["example.org", "*", "null", "https://", "http://["])
+def test_an_origin_must_be_a_whole_address(origin):
+    with pytest.raises(MocapError, match="is not an address"):
+        GatewaySettings(origins=(origin,))
+
+
 def test_a_secret_is_private_kept_and_not_short(tmp_path):
     file = tmp_path / "show.secret"
     with pytest.raises(MocapError, match="mocap token makes it"):
@@ -180,7 +186,7 @@ async def test_other_sites_pages_cannot_drive_a_gateway_on_loopback(local, heade
         ([HELLO, {"type": "interest", "joints": ["haed"]}], 4400, "did you mean 'head'"),
         ([HELLO, {"type": "interest", "rate": 0}], 4400, "'rate' must be from"),
         ([HELLO, b"\x04" + bytes(13)], 4400, "needs all 22 joints"),
-        ([HELLO, "x" * 65_537], 1009, ""),
+        ([HELLO, "x" * 65_537], 1009, "at most 65536 bytes"),
         ([HELLO, *[{"type": "ping"}] * 400], 4429, "too many messages"),
     ],
 )

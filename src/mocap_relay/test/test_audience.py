@@ -118,6 +118,33 @@ def test_a_budget_lowers_every_rate_smoothly_and_is_kept(stage):
     assert_true_to_life(seat, 20)
 
 
+@pytest.mark.parametrize(("budget", "count"), [(500, 30), (4000, 100)])
+def test_a_crowd_takes_turns_within_a_tight_budget(stage, budget, count):
+    seat = Seat(stage, budget=budget)
+    perform(stage, [seat], 20, count=count, rate=20)
+    assert 0.6 * budget < sum(len(packet.framed) for packet in seat.state) / 20 < 1.06 * budget
+    assert np.diff([frame.time for frame in seat.frames]).max() < 1
+    assert len(seat.frames[-1].names) == count
+
+
+def test_a_stall_does_not_renew_a_budget(stage):
+    seat, now = Seat(stage, budget=4000), START
+    for step in range(40):
+        seat.reading = step % 3 == 0
+        now = perform(stage, [seat], 0.3, count=30, start=now, rate=20)
+    assert sum(len(packet.framed) for packet in seat.state) < 4000 * 13
+
+
+def test_performers_who_are_no_longer_chosen_leave_and_can_come_back(stage):
+    seat = Seat(stage)
+    now = perform(stage, [seat], 0.2, count=3)
+    for chosen, shown in ((frozenset(["dancer 1"]), 1), (None, 3)):
+        stage.change_interest(seat.spectator, Interest(performers=chosen), now)
+        now = perform(stage, [seat], 0.2, count=3, start=now)
+        assert len(seat.frames[-1].names) == shown
+    assert_true_to_life(seat, 3)
+
+
 def test_a_moving_camera_does_not_renew_its_budget(stage):
     seat, now = Seat(stage, budget=5_000), START
     for step in range(50):

@@ -19,6 +19,7 @@ class Network:
     def __init__(self, loss=0.0, skew=0.0):
         self.loss, self.skew, self.random = loss, skew, np.random.default_rng(5)
         self.down, self.asked, self.up, self.step = [], [], [], 0
+        self.names = None
         self.restart_relay()
         self.edges = [World("w"), World("w")]
         self.followers = [Follower(edge, self.asked.append, self.up.append) for edge in self.edges]
@@ -34,7 +35,7 @@ class Network:
             self.step += 1
             now = round(START + self.step / 60, 4)
             self.relay.scene.put_bodies(
-                body_frame(now, dancers(now, 3), epoch=self.step // 100), now
+                body_frame(now, dancers(now, 3), self.names, epoch=self.step // 100), now
             )
             self.relay.scene.put_objects(ball_frame(now, [1, 2, self.step / 100]), now)
             if events and self.step % 5 == 0:
@@ -87,6 +88,14 @@ def test_lost_messages_cost_some_frames_but_no_event_and_no_wrong_pose():
         for frame in seat.frames:
             assert frame.names == ("dancer 0", "dancer 1", "dancer 2")
             assert_allclose(frame.poses.positions, dancers(frame.times[0], 3).positions, atol=0.01)
+
+
+def test_a_rename_leaves_no_ghost_on_an_edge():
+    network = Network()
+    network.run(30)
+    network.names = ["Zoë", "dancer 1", "dancer 2"]
+    network.run(2)
+    assert network.seats[0].frames[-1].names == tuple(network.names)
 
 
 def test_edges_follow_a_relay_that_restarts():

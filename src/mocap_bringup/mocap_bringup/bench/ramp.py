@@ -13,13 +13,14 @@ from mocap_core import rig
 
 RATE = 60
 LOSS_LIMIT_PERCENT = 1.0
-LATENCY_LIMIT_MS = 500.0
+LATENCY_LIMIT_MS = 50.0
 ROWS_PAST_THE_LIMIT = 3
 BYTES_PER_BODY = rig.COUNT * (3 + 4 + 1) * 4
 
 
 class Row(NamedTuple):
     time_s: float
+    """Of motion played; the stream rests between rows, so that each is counted exactly."""
     avatars: int
     sent_kb_s: float
     """Pose arrays published on DDS."""
@@ -31,7 +32,7 @@ class Row(NamedTuple):
 
     @property
     def sound(self) -> bool:
-        # A source that cannot keep up drops nothing, but what it sends is too late to use.
+        # A chain that cannot keep up may drop nothing within one second, but it falls behind.
         return self.loss_percent <= LOSS_LIMIT_PERCENT and self.latency_p50_ms < LATENCY_LIMIT_MS
 
 

@@ -42,7 +42,10 @@ class Run(NamedTuple):
 
     @property
     def percent(self) -> float:
-        return float(100 * self.delivered.mean() / self.published)
+        """Delivered, of all that should have been: a source that fell behind does not help."""
+        seconds = self.stamps[-1] - self.stamps[0]
+        kept_up = seconds / (seconds + max(self.lateness[-1] - DRAIN_S, 0))
+        return float(100 * kept_up * self.delivered.mean() / self.published)
 
     @property
     def microseconds_each(self) -> float:

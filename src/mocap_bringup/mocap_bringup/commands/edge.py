@@ -2,11 +2,10 @@
 
 import argparse
 import asyncio
-import contextlib
-import signal
 from pathlib import Path
 
 from mocap_bringup.show import load_show
+from mocap_bringup.stopping import until_signalled
 from mocap_core import settings
 from mocap_core.errors import MocapError
 from mocap_relay import running
@@ -39,9 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not gateway.nats:
         raise MocapError("an edge needs the relay's NATS server: pass --nats nats://HOST:4222")
     worlds = arguments.worlds or (list(show.worlds) if show else [DEFAULT_WORLD])
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    with contextlib.suppress(KeyboardInterrupt):
-        running.run(_serve(gateway, worlds, arguments.seconds))
+    until_signalled(lambda: running.run(_serve(gateway, worlds, arguments.seconds)))
     return 0
 
 

@@ -4,11 +4,11 @@ import argparse
 import asyncio
 import contextlib
 import json
-import signal
 import statistics
 import sys
 from typing import Any
 
+from mocap_bringup.stopping import until_signalled
 from mocap_core.arrays import Floats
 from mocap_core.errors import MocapError
 from mocap_relay.client import Client, Event, Frame
@@ -27,9 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.seconds is not None and not arguments.seconds > 0:
         raise MocapError("--seconds must be above 0")
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    with contextlib.suppress(KeyboardInterrupt):
-        asyncio.run(_watch(arguments))
+    until_signalled(lambda: asyncio.run(_watch(arguments)))
     return 0
 
 

@@ -212,6 +212,7 @@ class Client:
             raise Refusal(field(message, "code", int, 0), field(message, "message", str, "refused"))
         if kind == "welcome":
             self._mirror.begin(protocol.read_seen(message) or {})
+            self._frames.clear()
             self.clock = ClockSync(gateway_time - time.monotonic())
             self.welcome, self._socket = message, socket
         elif kind == "pong":

@@ -61,13 +61,13 @@ class Mirror:
         self.seen: dict[str, int] | None = None
         """The last event of each stream, to resume from; None before the first welcome."""
         self._smooth = smooth
-        self._time = 0.0
         self._poses = Poses.lost(0)
         self.begin(None)
 
     def begin(self, seen: dict[str, int] | None) -> None:
         """Starts afresh, at a welcome that carries this `seen`."""
         self.seen = seen if self.seen is None else self.seen
+        self._time = 0.0
         self.facts: dict[str, Any] = {}
         self._roster: dict[int, dict[str, Any]] = {}
         self._decoder = Decoder()

@@ -1,5 +1,6 @@
 """Sending a scene's poses to many spectators."""
 
+import copy
 from collections.abc import Hashable
 
 from mocap_relay.codec.layout import Table, nothing_held
@@ -26,7 +27,7 @@ class Audience:
         self._packer = Packer(scene.history)
         self._cohorts: dict[Hashable, Cohort] = {}
 
-    def seat(self, spectator: Spectator, time: int, budget: Budget | None = None) -> None:
+    def seat(self, spectator: Spectator, time: int) -> None:
         """Starts sending to a spectator, from the present."""
         self.behind.discard(spectator)
         interest = spectator.interest
@@ -34,6 +35,7 @@ class Audience:
         if cohort:
             picks = cohort.catch_up(spectator.held)
         else:
+            budget = spectator.budget
             if interest.budget and not budget:
                 budget = Budget(interest.budget, time / TICKS_PER_SECOND)
             cohort = Cohort(self._scene, interest, spectator.held, budget)
@@ -45,30 +47,34 @@ class Audience:
                 cohort.budget.spend(len(packet.framed))
             spectator.send_state(packet, time)
 
-    def unseat(self, spectator: Spectator) -> Budget | None:
-        """Stops sending to a spectator. Returns its cohort's budget, if it was the last one."""
+    def unseat(self, spectator: Spectator) -> None:
+        """Stops sending to a spectator."""
         if spectator in self.behind:
             self.behind.remove(spectator)
-            return None
+            return
         cohort = self._cohorts[_key(spectator)]
         cohort.members.remove(spectator)
-        spectator.held = cohort.held.copy()
-        return None if cohort.members else self._cohorts.pop(_key(spectator)).budget
+        spectator.held, spectator.budget = cohort.held.copy(), copy.copy(cohort.budget)
+        if not cohort.members:
+            del self._cohorts[_key(spectator)]
 
     def change_interest(self, spectator: Spectator, interest: Interest, time: int) -> None:
         old = spectator.interest
         if interest == old:
             return
         was_behind = spectator in self.behind
-        budget = self.unseat(spectator)
+        self.unseat(spectator)
         spectator.interest = interest
+        if interest.budget != old.budget:
+            spectator.budget = None
+        if interest.performers != old.performers:
+            self._take_off_stage(spectator, self._scene.slots_other_than(interest.performers))
         if interest.mask != old.mask:
             spectator.held = nothing_held(0)
         if was_behind:
             self.behind.add(spectator)
         else:
-            # A camera that keeps moving must not get a fresh budget with each move.
-            self.seat(spectator, time, budget if interest.budget == old.budget else None)
+            self.seat(spectator, time)
 
     def can_resume(self, spectator: Spectator) -> bool:
         return spectator.deadline == NEVER and spectator in self.behind
@@ -92,6 +98,12 @@ class Audience:
                     cohort.budget.spend(len(packet.framed))
                 for spectator in cohort.members:
                     spectator.send_state(packet, time)
+
+    def _take_off_stage(self, spectator: Spectator, slots: list[int]) -> None:
+        """Makes a client forget these slots' poses, or they would stand there frozen."""
+        added = [self._scene.roster[slot] for slot in slots]
+        spectator.send(packets.text("roster", added=added, removed=slots))
+        spectator.held[[slot for slot in slots if slot < len(spectator.held)]] = nothing_held(1)
 
     def _encode(self, cohort: Cohort, member: Spectator, picks: Table, time: int) -> Packet | None:
         if not len(picks):

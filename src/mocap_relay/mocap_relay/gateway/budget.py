@@ -2,7 +2,8 @@
 
 REVIEW_S = 0.25
 BURST_S = 0.5
-MAX_DEBT_S = 1.0
+RECORD_BYTES = 100
+"""Allowed for each slot on offer: between a keyframe with its bones and one without."""
 # Aiming a little low leaves room for lively movement without reaching the hard stop.
 AIM = 0.9
 LEAST_SHARE = 1e-4
@@ -33,8 +34,12 @@ class Budget:
 
     def spend(self, size: int) -> None:
         self._spent += size
-        # Capped, so that a crowd's first keyframes do not black the stage out for long.
-        self._credit = max(self._credit - size, -MAX_DEBT_S * self._rate)
+        self._credit -= size
+
+    @property
+    def affordable(self) -> int:
+        """How many slots may be sent now."""
+        return max(int(self._credit // RECORD_BYTES), 1)
 
     def _review(self) -> None:
         room = AIM * self._rate * self._sending_s / max(self._spent, 1)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mocap_core.arrays import Bools
 from mocap_relay.codec import layout
 from mocap_relay.codec.layout import Table
 from mocap_relay.codec.selection import MAX_BACKLOG, select
@@ -9,7 +10,7 @@ from mocap_relay.gateway.budget import Budget
 from mocap_relay.gateway.scene import MAX_OCCUPANTS, Scene
 from mocap_relay.gateway.spectator import Spectator
 from mocap_relay.interest import Interest
-from mocap_relay.protocol import PERFORMER, TICKS_PER_SECOND
+from mocap_relay.protocol import TICKS_PER_SECOND
 
 # Shared, since each cohort's picks are packed before the next one chooses.
 _PICKS = np.zeros(MAX_OCCUPANTS * MAX_BACKLOG, layout.PICK)
@@ -37,15 +38,17 @@ class Cohort:
         self._follow_roster()
         history = self._scene.history
         rate = min(self._interest.rate or history.rate, history.rate)
+        wanted = self._wanted
         if self.budget:
             if not self.budget.allows(time / TICKS_PER_SECOND):
                 return _PICKS[:0]
             rate *= self.budget.share
+            wanted = self._most_overdue(self.budget.affordable)
         count = select(
             history.slots,
             history.samples,
             self.held,
-            self._wanted,
+            wanted,
             self._view,
             TICKS_PER_SECOND / rate,
             TICKS_PER_SECOND / history.rate,
@@ -69,16 +72,27 @@ class Cohort:
         picks["slot"], picks["version"], picks["base"] = behind, ours[behind], bases[behind]
         return picks
 
+    def _most_overdue(self, count: int) -> Bools:
+        """Slots take turns, or after each wait for credit the whole crowd would be due at once."""
+        if count >= len(self._scene.roster):
+            return self._wanted
+        slots, held = self._scene.history.slots, self.held
+        has_news = (slots["newest"] >= slots["first"]) & (slots["newest"] > held["version"])
+        offered = self._wanted & has_news
+        (waiting,) = np.nonzero(offered)
+        passed_over = waiting[np.argsort(held["due"][waiting])[count:]]
+        offered[passed_over] = False
+        held["considered"][passed_over] = -1
+        return offered
+
     def _follow_roster(self) -> None:
-        scene, chosen = self._scene, self._interest.performers
+        scene = self._scene
         if self._revision == scene.revision:
             return
         self._revision = scene.revision
         self.held = _grown(self.held, len(scene.history))
         self._wanted = np.ones(len(scene.history), bool)
-        if chosen is not None:
-            for slot, entry in scene.roster.items():
-                self._wanted[slot] = entry["kind"] != PERFORMER or entry["name"] in chosen
+        self._wanted[scene.slots_other_than(self._interest.performers)] = False
 
 
 def _grown(held: Table, slots: int) -> Table:

@@ -13,6 +13,8 @@ from mocap_relay.gateway.session import Session
 from mocap_relay.protocol import Code, Malformed, Refusal
 
 MAX_MESSAGE_BYTES = 65_536
+HARD_LIMIT_BYTES = 4 * MAX_MESSAGE_BYTES
+"""Beyond this aiohttp cuts the connection before it has read the message, and gives no reason."""
 MAX_QUEUED_BYTES = event_log.MAX_BYTES + 4_000_000
 HELLO_WITHIN_S = 5.0
 CLOSE_WITHIN_S = 0.5
@@ -22,7 +24,7 @@ class Connection:
     def __init__(self, transport: asyncio.Transport) -> None:
         self.session: Session | None = None
         self.socket = web.WebSocketResponse(
-            compress=False, autoping=False, max_msg_size=MAX_MESSAGE_BYTES + 1
+            compress=False, autoping=False, max_msg_size=HARD_LIMIT_BYTES
         )
         self._transport = transport
         self._closing: asyncio.Task[None] | None = None
@@ -39,6 +41,7 @@ class Connection:
             raise Refusal(Code.TIMED_OUT, f"no hello came within {HELLO_WITHIN_S:.0f} s") from None
         if message.type is not WSMsgType.TEXT:
             raise Malformed("the first message must be a hello")
+        _check_size(message.data)
         return str(message.data)
 
     async def serve(self, session: Session, on_performing: Callable[["Connection"], None]) -> None:
@@ -50,11 +53,13 @@ class Connection:
                 if self._closing:
                     break
                 if message.type is WSMsgType.BINARY:
+                    _check_size(message.data)
                     session.on_binary(message.data, clock.now())
                     if session.performing_since and not performing:
                         performing = True
                         on_performing(self)
                 elif message.type is WSMsgType.TEXT:
+                    _check_size(message.data)
                     session.on_text(message.data, clock.now())
                 elif message.type is WSMsgType.PONG:
                     session.on_pong(message.data, clock.now())
@@ -67,7 +72,7 @@ class Connection:
 
     def check(self, now: float) -> None:
         try:
-            if self._transport.get_write_buffer_size() > MAX_QUEUED_BYTES:
+            if self._queued() > MAX_QUEUED_BYTES:
                 raise Refusal(Code.TIMED_OUT, "the client stopped reading")
             if self.session:
                 self.session.check(now)
@@ -82,11 +87,22 @@ class Connection:
         self._closing = self._closing or asyncio.create_task(self._close(code, reason))
         return self._closing
 
+    def _queued(self) -> int:
+        try:
+            return self._transport.get_write_buffer_size()
+        except AttributeError:  # As asyncio's TLS transport raises once it is closed
+            return 0
+
     async def _close(self, code: int, reason: str) -> None:
         short_reason = reason.encode(errors="replace")[:120].decode(errors="ignore").encode()
         if self.socket.prepared:
             with contextlib.suppress(asyncio.TimeoutError, ConnectionError):
                 closing = self.socket.close(code=code, message=short_reason)
                 await asyncio.wait_for(closing, CLOSE_WITHIN_S)
-        if self._transport.get_write_buffer_size():
+        if self._queued():
             self._transport.abort()  # A polite close would wait for ever for it to read.
+
+
+def _check_size(data: str | bytes) -> None:
+    if len(data) > MAX_MESSAGE_BYTES:
+        raise Refusal(Code.TOO_LARGE, f"a message may have at most {MAX_MESSAGE_BYTES} bytes")

@@ -2,7 +2,7 @@
 
 import heapq
 import logging
-from collections.abc import Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,7 +59,7 @@ class Scene:
         self._slots: dict[Hashable, int] = {}
         self._free = list(range(MAX_OCCUPANTS))
         self._arrived = np.zeros(MAX_OCCUPANTS)
-        self._sources: dict[str, _Source] = {}
+        self._sources: dict[Hashable, _Source] = {}
         self._groups: dict[Hashable, Ints] = {}
         self._added: set[int] = set()
         self._removed: set[int] = set()
@@ -106,6 +106,13 @@ class Scene:
         self._arrived[slots] = now
         if self.history.add(slots, stamps, epochs, poses):
             self.has_news = True
+
+    def slots_other_than(self, names: Container[str] | None) -> list[int]:
+        """The slots of the performers who are not named. None names everyone."""
+        if names is None:
+            return []
+        listed = self.roster.items()
+        return [slot for slot, e in listed if e["kind"] == PERFORMER and e["name"] not in names]
 
     def remove_silent(self, now: float) -> None:
         silent = self._arrived < now - GONE_AFTER_S
@@ -156,18 +163,19 @@ class Scene:
             pairs = zip(ids, entries, strict=True)
             slots = np.array([self.admit((origin.source, id), e) for id, e in pairs], np.int64)
             self._groups[group] = slots
-        source = self._follow(origin, now)
+        # Bodies and objects may share a source's name without sharing its epoch.
+        source = self._follow((origin.source, poses.positions.shape[1]), origin, now)
         stamp = to_ticks(source.timeline.map(origin.stamp_ns / NANOSECONDS, now))
         self.record(slots, np.full(len(ids), stamp), np.full(len(ids), source.epoch), poses, now)
 
-    def _follow(self, origin: Origin, now: float) -> _Source:
-        source = self._sources.get(origin.source)
+    def _follow(self, key: Hashable, origin: Origin, now: float) -> _Source:
+        source = self._sources.get(key)
         if (
             source is None
             or origin.epoch != source.last.epoch
             or origin.stamp_ns < source.last.stamp_ns - REWIND_NS
         ):
-            source = self._sources[origin.source] = _Source(origin, Timeline(), new_epoch())
+            source = self._sources[key] = _Source(origin, Timeline(), new_epoch())
         source.last, source.arrived = origin, now
         return source
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from mocap_relay.codec.layout import nothing_held
+from mocap_relay.gateway.budget import Budget
 from mocap_relay.gateway.packets import Packet
 from mocap_relay.interest import Interest
 from mocap_relay.protocol import to_ticks
@@ -29,6 +30,8 @@ class Spectator:
         self.json_precision = json_precision
         self.held = nothing_held(0)
         """What it holds while it is in no cohort."""
+        self.budget: Budget | None = None
+        """That of its last cohort, so that neither a move nor a stall gets it a fresh one."""
         self.deadline = NEVER
         """It has fallen behind if this passes; `NEVER` while nothing awaits acknowledgement."""
         self._last_sent = self._acknowledged = 0

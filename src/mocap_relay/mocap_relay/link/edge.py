@@ -112,7 +112,7 @@ class Follower:
         # Slots are admitted as their poses come and leave by silence, just as at the relay.
         for slot in records.slots[self._ours[records.slots] < 0].tolist():
             if entry := self._roster.get(slot):
-                self._ours[slot] = scene.admit((slot, entry["name"]), entry)
+                self._ours[slot] = scene.admit(slot, entry)
         self._revision = scene.revision
 
         sent = records.time / TICKS_PER_SECOND

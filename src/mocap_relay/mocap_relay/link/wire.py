@@ -95,6 +95,7 @@ class Link:
         self._client = Client()
         self._outbox: asyncio.Queue[tuple[str, bytes]] = asyncio.Queue(MAX_QUEUED)
         self._trouble = ""
+        self._stopping = False
 
     def publish(self, subject: str, data: bytes) -> None:
         if self._client.is_connected and not self._outbox.full():
@@ -107,13 +108,14 @@ class Link:
         try:
             yield
         finally:
+            self._stopping = True  # Both nats-py and `wait_for` can swallow a cancellation.
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _run(self, handlers: Handlers) -> None:
         # A fresh client each time: nats-py's own reconnection would replay stale poses.
-        while True:
+        while not self._stopping:
             self._client = Client()
             try:
                 await self._serve(self._client, handlers)
@@ -142,6 +144,8 @@ class Link:
         self._trouble = ""
         _log.info("connected to NATS at %s", self._address)
         while client.is_connected:
+            if self._stopping:
+                return
             with contextlib.suppress(asyncio.TimeoutError):
                 await client.publish(*await asyncio.wait_for(self._outbox.get(), RETRY_S))
             while not self._outbox.empty():

@@ -1,0 +1,54 @@
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness.processes import wait_for
+from mocap_bringup.cli import COMMANDS, main
+
+ROOT = Path(__file__).parents[3]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help(command, capsys):
+    with pytest.raises(SystemExit) as ending:
+        main([command, "--help"])
+    assert ending.value.code == 0
+    assert capsys.readouterr().out.startswith(f"usage: mocap {command}")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["dmeo"], "did you mean 'demo'"),
+        (["convert"], "required"),
+        (["shell", "no-such-program"], "cannot run no-such-program"),
+    ],
+)
+def test_a_mistake_is_one_line_and_status_2(arguments, cause, capsys):
+    assert main(arguments) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+
+
+def test_links_between_the_docs_lead_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name} links to {file}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                slugs = {re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings}
+                assert anchor in slugs, f"{page.name} links to {file}#{anchor}"
+
+
+def test_the_architecture_pages_example_reads_a_wrist(processes):
+    pytest.importorskip("rclpy", reason="needs ROS")
+    (example,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.S
+    )
+    reader = processes.mocap("shell", sys.executable, "-u", "-c", example)
+    processes.node("mocap_stage", "stage", "mocap")
+    processes.node("mocap_drivers", "scripted", "mocap", performer="Walker", publish="skeletons")
+    wait_for(lambda: re.search(r"\('Walker',\) \[\[ ?-?\d", reader.output), "a wrist", 60)
