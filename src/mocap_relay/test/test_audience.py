@@ -125,6 +125,8 @@ def test_a_crowd_takes_turns_within_a_tight_budget(stage, budget, count):
     assert 0.6 * budget < sum(len(packet.framed) for packet in seat.state) / 20 < 1.06 * budget
     assert np.diff([frame.time for frame in seat.frames]).max() < 1
     assert len(seat.frames[-1].names) == count
+    turns = [seat.count(f"dancer {number}") for number in range(count)]
+    assert min(turns) >= 0.7 * max(turns) - 1
 
 
 def test_a_stall_does_not_renew_a_budget(stage):

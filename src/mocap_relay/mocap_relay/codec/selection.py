@@ -16,6 +16,8 @@ ALWAYS_IN_VIEW_WITHIN_M = 2.0
 IN_VIEW_COSINE = math.cos(math.radians(60))
 OUT_OF_VIEW_RATE = 0.25
 LEAST_VIEW_RATE = 1 / 30
+PREDICTED_RATE = 0.5
+"""A guess at what a slot costs while dead reckoning is skipping its frames."""
 
 MAX_BACKLOG = 8
 BACKLOG = to_ticks(0.1)
@@ -83,7 +85,7 @@ def _pick(pick: Any, number: int, version: int, held: Any) -> None:
 
 @kernel(
     *(array(SLOT), array(SAMPLE, 2), array(HELD), array(np.bool_), array(np.float64)),
-    *(FLOAT, FLOAT, FLOAT, INT, array(PICK)),
+    *(FLOAT, FLOAT, FLOAT, INT, INT, INT, array(PICK)),
 )
 def select(
     slots: Table,
@@ -95,14 +97,20 @@ def select(
     full_period: float,
     tolerance: float,
     now: int,
+    first_slot: int,
+    room: int,
     picks: Table,
 ) -> int:
     """Fills `picks` with what to send, updates `holding` to match, and returns the count.
 
     Times are in ticks. `view` is empty for no camera. `full_period` is the history's own.
+    It goes round from `first_slot`, and stops after the slot that brings the count to `room`.
     """
     count = 0
-    for number in range(len(slots)):
+    for turn in range(len(slots)):
+        if count >= room:
+            break
+        number = (first_slot + turn) % len(slots)
         slot, held, ring = slots[number], holding[number], samples[number]
         newest = slot["newest"]
         if not wanted[number] or newest < slot["first"] or held["version"] == newest:
@@ -115,7 +123,9 @@ def select(
             continue
         own_period = period / _view_rate(view, latest["pose"]) if len(view) else period
         start = max(held["considered"] + 1, slot["first"], newest - MAX_BACKLOG + 1)
-        for version in range(newest if held["considered"] < 0 else start, newest + 1):
+        if held["considered"] < 0 or own_period > BACKLOG:
+            start = newest
+        for version in range(start, newest + 1):
             stamp = ring[version % DEPTH]["stamp"]
             if latest["stamp"] - stamp > BACKLOG:
                 continue
@@ -133,3 +143,15 @@ def select(
             count += 1
         held["considered"] = newest
     return count
+
+
+@kernel(array(SLOT), array(SAMPLE, 2), array(HELD), array(np.bool_), array(np.float64))
+def demand(slots: Table, samples: Table, holding: Table, wanted: Bools, view: Floats) -> float:
+    """How many slots at the full rate would cost as much as the wanted ones do."""
+    total = 0.0
+    for number in range(len(slots)):
+        newest = slots[number]["newest"]
+        if wanted[number] and newest >= slots[number]["first"]:
+            share = _view_rate(view, samples[number, newest % DEPTH]["pose"]) if len(view) else 1.0
+            total += share * PREDICTED_RATE if holding[number]["predicted"] else share
+    return total

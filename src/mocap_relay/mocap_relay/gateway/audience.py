@@ -44,7 +44,7 @@ class Audience:
         cohort.members.add(spectator)
         if packet := self._encode(cohort, spectator, picks, time):
             if cohort.budget and len(cohort.members) == 1:
-                cohort.budget.spend(len(packet.framed))
+                cohort.budget.spend(len(packet.framed), len(picks))
             spectator.send_state(packet, time)
 
     def unseat(self, spectator: Spectator) -> None:
@@ -92,10 +92,10 @@ class Audience:
                 self.behind.add(spectator)
             if not cohort.members:
                 continue
-            packet = self._encode(cohort, next(iter(cohort.members)), cohort.advance(time), time)
-            if packet:
+            picks = cohort.advance(time)
+            if packet := self._encode(cohort, next(iter(cohort.members)), picks, time):
                 if cohort.budget:
-                    cohort.budget.spend(len(packet.framed))
+                    cohort.budget.spend(len(packet.framed), len(picks))
                 for spectator in cohort.members:
                     spectator.send_state(packet, time)
 

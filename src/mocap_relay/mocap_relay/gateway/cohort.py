@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from mocap_core.arrays import Bools
 from mocap_relay.codec import layout
 from mocap_relay.codec.layout import Table
-from mocap_relay.codec.selection import MAX_BACKLOG, select
+from mocap_relay.codec.selection import MAX_BACKLOG, demand, select
 from mocap_relay.gateway.budget import Budget
 from mocap_relay.gateway.scene import MAX_OCCUPANTS, Scene
 from mocap_relay.gateway.spectator import Spectator
@@ -32,30 +31,35 @@ class Cohort:
         self._view = np.array([*view.position, *view.direction] if view else [], float)
         self._wanted = np.zeros(0, bool)
         self._revision = -1
+        self._turn = 0
 
     def advance(self, time: int) -> Table:
         """The records to send now. They are valid until any cohort's next call."""
         self._follow_roster()
         history = self._scene.history
         rate = min(self._interest.rate or history.rate, history.rate)
-        wanted = self._wanted
+        room = len(_PICKS)
         if self.budget:
-            if not self.budget.allows(time / TICKS_PER_SECOND):
-                return _PICKS[:0]
-            rate *= self.budget.share
-            wanted = self._most_overdue(self.budget.affordable)
+            room = self.budget.affordable(time / TICKS_PER_SECOND)
+            crowd = demand(history.slots, history.samples, self.held, self._wanted, self._view)
+            rate = min(rate, self.budget.records_per_second / max(crowd, 1e-3))
         count = select(
             history.slots,
             history.samples,
             self.held,
-            wanted,
+            self._wanted,
             self._view,
             TICKS_PER_SECOND / rate,
             TICKS_PER_SECOND / history.rate,
             self._interest.tolerance,
             time,
+            self._turn,
+            room,
             _PICKS,
         )
+        if count >= room > 0:
+            # The rest go first next time, or a tight budget would never reach them.
+            self._turn = int(_PICKS["slot"][count - 1]) + 1
         return _PICKS[:count]
 
     def catch_up(self, theirs: Table) -> Table:
@@ -71,19 +75,6 @@ class Cohort:
         picks = np.zeros(len(behind), layout.PICK)
         picks["slot"], picks["version"], picks["base"] = behind, ours[behind], bases[behind]
         return picks
-
-    def _most_overdue(self, count: int) -> Bools:
-        """Slots take turns, or after each wait for credit the whole crowd would be due at once."""
-        if count >= len(self._scene.roster):
-            return self._wanted
-        slots, held = self._scene.history.slots, self.held
-        has_news = (slots["newest"] >= slots["first"]) & (slots["newest"] > held["version"])
-        offered = self._wanted & has_news
-        (waiting,) = np.nonzero(offered)
-        passed_over = waiting[np.argsort(held["due"][waiting])[count:]]
-        offered[passed_over] = False
-        held["considered"][passed_over] = -1
-        return offered
 
     def _follow_roster(self) -> None:
         scene = self._scene
