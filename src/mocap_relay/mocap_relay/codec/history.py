@@ -36,22 +36,20 @@ BONE_LIMIT = 2**15 - 1
 class History:
     """Holds up to `DEPTH` samples of each slot, thinned to `rate` frames a second."""
 
-    def __init__(self, rate: float) -> None:
+    def __init__(self, rate: float, capacity: int) -> None:
         self.rate = rate
-        self.slots: Table = np.zeros(0, SLOT)
-        self.samples: Table = np.zeros((0, DEPTH), SAMPLE)
+        self.capacity = capacity
+        # Untouched pages cost no memory, whereas growing by copying would hold up a live show.
+        self._all = np.zeros(capacity, SLOT), np.zeros((capacity, DEPTH), SAMPLE)
+        self._all[0]["first"] = 1
+        self._reach(0)
 
     def __len__(self) -> int:
         return len(self.slots)
 
     def open(self, slot: int, *, rigid: bool) -> None:
         """Gives a slot to a new occupant."""
-        if slot >= len(self):
-            extra = max(16, slot + 1, 2 * len(self)) - len(self)
-            self.slots = np.concatenate([self.slots, np.zeros(extra, SLOT)], dtype=SLOT)
-            self.slots["first"][-extra:] = 1
-            more = np.zeros((extra, DEPTH), SAMPLE)
-            self.samples = np.concatenate([self.samples, more], dtype=SAMPLE)
+        self._reach(max(slot + 1, len(self)))
         self.close(slot)
         self.slots[slot]["rigid"] = rigid
 
@@ -79,6 +77,10 @@ class History:
         """Positions and rotations of those samples, as a client would decode them."""
         poses = self.samples["pose"][slots, versions % DEPTH]
         return poses[..., :3], poses[..., 3:]
+
+    def _reach(self, count: int) -> None:
+        self.slots: Table = self._all[0][:count]
+        self.samples: Table = self._all[1][:count]
 
 
 @helper

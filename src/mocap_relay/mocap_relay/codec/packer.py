@@ -25,14 +25,12 @@ _MAX_AGE = 2**28 - 1
 class Packer:
     def __init__(self, history: History) -> None:
         self._history = history
-        self._packed = np.zeros((0, _KEPT_PER_SLOT), _PACKED)
+        self._packed = np.zeros((history.capacity, _KEPT_PER_SLOT), _PACKED)
         self._buffer = np.zeros(0, np.uint8)
 
     def pack(self, picks: Table, time: int, mask: int = layout.ALL_JOINTS) -> bytes:
         """One message, sent at `time` in ticks, holding the joints in `mask` of each pick."""
         history = self._history
-        if len(self._packed) < len(history):
-            self._packed = np.zeros((len(history), _KEPT_PER_SLOT), _PACKED)
         room = layout.HEADER_BYTES + 3 + len(picks) * layout.MAX_RECORD_BYTES
         if len(self._buffer) < room:
             self._buffer = np.zeros(room, np.uint8)

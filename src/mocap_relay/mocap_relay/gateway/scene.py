@@ -50,7 +50,7 @@ class _Source:
 
 class Scene:
     def __init__(self, rate: float) -> None:
-        self.history = History(rate)
+        self.history = History(rate, MAX_OCCUPANTS)
         self.roster: dict[int, Entry] = {}
         self.revision = 0
         """Grows with each change to the roster."""
