@@ -29,7 +29,8 @@ def length(v: Floats) -> Floats:
 
 def unit(v: Floats) -> Floats:
     """`v` scaled to length 1. A zero vector stays zero."""
-    return v / np.maximum(length(v), TINY)
+    scaled: Floats = v / np.maximum(length(v), TINY)
+    return scaled
 
 
 def cross(a: Floats, b: Floats) -> Floats:

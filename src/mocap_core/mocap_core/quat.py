@@ -41,7 +41,8 @@ def rotate(q: Floats, v: Floats) -> Floats:
 def angle_between(a: Floats, b: Floats) -> Floats:
     """Radians of the shortest turn from `a` to `b`, shape (...)."""
     turn = multiply(inverse(a), b)
-    return 2 * np.arctan2(length(turn[..., :3])[..., 0], np.abs(turn[..., 3]))
+    angle: Floats = 2 * np.arctan2(length(turn[..., :3])[..., 0], np.abs(turn[..., 3]))
+    return angle
 
 
 def from_rotvec(v: Floats) -> Floats:

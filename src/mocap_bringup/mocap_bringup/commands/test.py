@@ -1,6 +1,7 @@
 """`mocap test`: every check of a checkout."""
 
 import argparse
+import importlib.util
 import os
 import subprocess
 import sys
@@ -25,10 +26,12 @@ def run(arguments: argparse.Namespace) -> int:
     module = [sys.executable, "-m"]
     if arguments.pytest:
         return subprocess.call([*module, "pytest", *arguments.pytest])
+    # Without ROS, mypy cannot see what a node's base class is.
+    blind = [] if importlib.util.find_spec("rclpy") else ["--allow-subclassing-any"]
     checks = {
         "ruff": [*module, "ruff", "check"],
         "format": [*module, "ruff", "format", "--check"],
-        "mypy": [*module, "mypy"],
+        "mypy": [*module, "mypy", *blind],
         "tsc": ["npm", "--prefix", "src/mocap_relay/web", "run", "--silent", "check"],
         "pytest": [*module, "pytest"],
     }
