@@ -47,7 +47,7 @@ def ramp(crowd: Crowd, spectators: int, interval: float, limit: int) -> Iterator
             run = stand.play(counts, RATE)
             second, avatars = second + 1, counts[-1]
             late = np.percentile(latencies(watcher.take_decoded(run.stamps[0])), [50, 99])
-            sent, received = run.published * BYTES_PER_BODY, run.state_bytes.mean()
+            sent, received = run.published * BYTES_PER_BODY, float(run.state_bytes.mean())
             row = Row(
                 second, avatars, sent / 1e3, received / 1e3, max(100 - run.percent, 0), *1e3 * late
             )

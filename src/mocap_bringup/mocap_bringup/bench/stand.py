@@ -50,7 +50,7 @@ class Run(NamedTuple):
     @property
     def microseconds_each(self) -> float:
         """CPU time for each delivered avatar-frame."""
-        return float(1e6 * self.cpu / max(self.delivered.sum(), 1))
+        return 1e6 * self.cpu / max(float(self.delivered.sum()), 1)
 
 
 class Stand(contextlib.ExitStack):

@@ -45,5 +45,5 @@ def _continuous(rotations: Floats) -> Floats:
     """The same rotations with no change of sign between frames, so that columns plot smoothly."""
     previous = np.concatenate([quat.identity(1, rig.COUNT), rotations[:-1]])
     flips = np.where((rotations * previous).sum(axis=-1, keepdims=True) < 0, -1.0, 1.0)
-    result: Floats = rotations * np.cumprod(flips, axis=0)
-    return result
+    steady: Floats = rotations * np.cumprod(flips, axis=0)
+    return steady
