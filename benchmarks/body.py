@@ -23,7 +23,8 @@ def errors(truth: Motion, inferred: Motion) -> list[float]:
         np.linalg.norm(np.diff(motion.poses.positions, 3, axis=0), axis=-1).mean()
         for motion in (truth, inferred)
     )
-    return [distance.mean(), distance[:, LOWER].mean(), distance[:, HANDS].mean(), jerk / real_jerk]
+    means = [float(part.mean()) for part in (distance, distance[:, LOWER], distance[:, HANDS])]
+    return [*means, float(jerk / real_jerk)]
 
 
 def step_ms(motion: Motion, players: int) -> float:

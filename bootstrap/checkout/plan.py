@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -31,7 +30,7 @@ def prepare() -> tuple[Path, dict[str, str]]:
         _bundle_web_page(steps, environment)
         if ros is not Ros.NONE:
             _build_workspace(steps, environment, packages)
-            environment = _sourced(INSTALL / "local_setup.sh", environment)
+            _enter_workspace(environment)
         # Python code runs from the source tree, so an edit needs no build, with or without ROS.
         _prepend(environment, "PYTHONPATH", *(p.parent for p in SOURCE.glob("*/setup.py")))
         _compile_kernels(steps, environment, packages)
@@ -52,10 +51,14 @@ def _prepend(environment: dict[str, str], name: str, *folders: Path) -> None:
     environment[name] = os.pathsep.join(filter(None, parts))
 
 
-def _sourced(script: Path, environment: dict[str, str]) -> dict[str, str]:
-    shell = ["sh", "-c", '. "$0" && env -0', str(script)]
-    listing = subprocess.run(shell, env=environment, capture_output=True, check=True).stdout
-    return dict(entry.split("=", 1) for entry in os.fsdecode(listing).split("\0") if entry)
+def _enter_workspace(environment: dict[str, str]) -> None:
+    """What colcon's `local_setup.sh` does, which is slow and breaks on a space in the path."""
+    for name in ("AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH", "COLCON_PREFIX_PATH"):
+        _prepend(environment, name, INSTALL)
+    _prepend(environment, "LD_LIBRARY_PATH", INSTALL / "lib")
+    with_entry_points = (info.parent for info in BUILD.glob("colcon/*/*.egg-info"))
+    libraries = (*INSTALL.glob("lib/python*/*-packages"), *with_entry_points)
+    _prepend(environment, "PYTHONPATH", *libraries)
 
 
 def _lock(name: str) -> Path:

@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -40,11 +41,13 @@ class Steps:
     def exclusive(self) -> Iterator[None]:
         """Keeps a second `./mocap` from installing over this one."""
         with (self._folder / "lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                print("Waiting for another ./mocap to finish setting up", file=sys.stderr)
-                fcntl.flock(lock, fcntl.LOCK_EX)
+            # Late, because another that finds nothing to do holds the lock only for a moment.
+            words = "Waiting for another ./mocap to finish setting up"
+            notice = threading.Timer(1, print, [words], {"file": sys.stderr})
+            notice.daemon = True
+            notice.start()
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            notice.cancel()
             yield
 
     def ensure(

@@ -81,4 +81,4 @@ class Processes(contextlib.ExitStack):
         arguments = ["--ros-args", "-r", f"__ns:=/{namespace}"]
         for key, value in parameters.items():
             arguments += ["-p", f"{key}:={json.dumps(value, default=str, ensure_ascii=False)}"]
-        return self.start(program, *arguments)
+        return self.start(sys.executable, program, *arguments)

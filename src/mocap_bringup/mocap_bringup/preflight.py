@@ -22,7 +22,8 @@ def check_files(show: Show) -> None:
     for key in settings.fields(show.gateway):
         file = getattr(show.gateway, key)
         if isinstance(file, Path) and not file.is_file():
-            raise MocapError(f"the gateway's {key} is missing: {file}")
+            hint = "; mocap token makes it" if key == "secret_file" else ""
+            raise MocapError(f"the gateway's {key} is missing: {file}{hint}")
 
 
 def check_ports(show: Show) -> None:

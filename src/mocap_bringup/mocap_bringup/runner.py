@@ -106,6 +106,7 @@ def _command(node: NodeSpec) -> list[str]:
             f"ROS cannot find {node.package}: use ./mocap, or source the workspace's setup.bash"
         ) from None
     return [
+        sys.executable,  # A script's `#!` line cannot hold a path with a space
         str(Path(prefix, "lib", node.package, node.executable)),
         *("--ros-args", "-r", f"__ns:=/{node.world}", "-r", f"__node:={node.name}"),
         *node.parameter_arguments(),

@@ -27,6 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.seconds is not None and not arguments.seconds > 0:
         raise MocapError("--seconds must be above 0")
+    if sys.stderr.isatty():
+        print("Connecting ...", file=sys.stderr)
     until_signalled(lambda: asyncio.run(_watch(arguments)))
     return 0
 
