@@ -10,6 +10,7 @@ import numpy as np
 from mocap_bringup.bench import baselines
 from mocap_bringup.bench.checks import Check, at_least, at_most
 from mocap_bringup.bench.crowd import Crowd
+from mocap_bringup.bench.spectators import Spectator
 from mocap_bringup.bench.stand import NEVER_S, Run, Stand, latencies
 from mocap_core.errors import MocapError
 from mocap_relay.protocol import TICKS_PER_SECOND
@@ -104,6 +105,20 @@ def audience(crowd: Crowd, seconds: float) -> Iterator[Check]:
     yield Check(f"{name}: latency, p99, ms", 1000 * float(np.percentile(late, 99)))
 
 
+def cameras(crowd: Crowd, seconds: float) -> Iterator[Check]:
+    """The worst case for sharing: each spectator has a view of their own, as the page sends."""
+    with Stand(crowd) as stand:
+        for number in range(200):
+            view = {"position": [-5 - number // 50, number % 50, 2], "direction": [1, 0, 0]}
+            stand.add(Spectator(stand.port, keep=not number, view=view, tolerance=0.004))
+        run = _steady(stand, 100, 60, seconds)
+    name = "100 avatars, 200 different cameras, 60 Hz"
+    yield Check(f"{name}: frames sent, %", run.percent)
+    yield Check(f"{name}: relay's load, cores", run.cpu / seconds)
+    late = latencies(stand.spectators[0].take_decoded(run.stamps[0]))
+    yield Check(f"{name}: latency, p99, ms", 1000 * float(np.percentile(late, 99)))
+
+
 def cast(crowd: Crowd, seconds: float) -> Iterator[Check]:
     with Stand(crowd) as stand:
         stand.seat(20)
@@ -183,5 +198,6 @@ def stall(crowd: Crowd, seconds: float) -> Iterator[Check]:
 
 
 SCENARIOS: dict[str, Callable[[Crowd, float], Iterator[Check]]] = {
-    scenario.__name__: scenario for scenario in (size, cost, audience, cast, latency, budget, stall)
+    scenario.__name__: scenario
+    for scenario in (size, cost, audience, cameras, cast, latency, budget, stall)
 }

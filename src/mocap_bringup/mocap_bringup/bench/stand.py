@@ -70,11 +70,14 @@ class Stand(contextlib.ExitStack):
             raise
         return self
 
+    def add(self, spectator: Spectator) -> None:
+        self.audience.add(spectator)
+        self.spectators.append(spectator)
+
     def seat(self, count: int, **options: Any) -> list[Spectator]:
-        seated = [Spectator(self._port, **options) for _ in range(count)]
+        seated = [Spectator(self.port, **options) for _ in range(count)]
         for spectator in seated:
-            self.audience.add(spectator)
-        self.spectators += seated
+            self.add(spectator)
         self.audience.read_for(0.1)
         return seated
 
@@ -105,8 +108,8 @@ class Stand(contextlib.ExitStack):
         )
 
     def _start(self) -> None:
-        self._port = free_port()
-        self.relay = self._node("mocap_relay.ros.node", "-p", f"port:={self._port}")
+        self.port = free_port()
+        self.relay = self._node("mocap_relay.ros.node", "-p", f"port:={self.port}")
         if self._staged:
             self._node("mocap_stage.node")
         topic = "sources/skeletons" if self._staged else "skeletons"
