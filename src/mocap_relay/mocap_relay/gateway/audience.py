@@ -3,8 +3,11 @@
 import copy
 from collections.abc import Hashable
 
-from mocap_relay.codec.layout import Table, nothing_held
+import numpy as np
+
+from mocap_relay.codec.layout import PICK, Table, nothing_held
 from mocap_relay.codec.packer import Packer
+from mocap_relay.codec.selection import MAX_BACKLOG
 from mocap_relay.gateway import packets, unity_json
 from mocap_relay.gateway.budget import Budget
 from mocap_relay.gateway.cohort import Cohort
@@ -25,6 +28,8 @@ class Audience:
         self.behind: set[Spectator] = set()
         self._scene = scene
         self._packer = Packer(scene.history)
+        # Shared, since each cohort's picks are packed before the next one chooses.
+        self._picks = np.zeros(scene.history.capacity * MAX_BACKLOG, PICK)
         self._cohorts: dict[Hashable, Cohort] = {}
 
     def seat(self, spectator: Spectator, time: int) -> None:
@@ -40,7 +45,7 @@ class Audience:
                 budget = Budget(interest.budget, time / TICKS_PER_SECOND)
             cohort = Cohort(self._scene, interest, spectator.held, budget)
             self._cohorts[_key(spectator)] = cohort
-            picks = cohort.advance(time)
+            picks = cohort.advance(time, self._picks)
         cohort.members.add(spectator)
         if packet := self._encode(cohort, spectator, picks, time):
             if cohort.budget and len(cohort.members) == 1:
@@ -92,7 +97,7 @@ class Audience:
                 self.behind.add(spectator)
             if not cohort.members:
                 continue
-            picks = cohort.advance(time)
+            picks = cohort.advance(time, self._picks)
             if packet := self._encode(cohort, next(iter(cohort.members)), picks, time):
                 if cohort.budget:
                     cohort.budget.spend(len(packet.framed), len(picks))

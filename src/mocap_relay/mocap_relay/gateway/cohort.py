@@ -4,15 +4,12 @@ import numpy as np
 
 from mocap_relay.codec import layout
 from mocap_relay.codec.layout import Table
-from mocap_relay.codec.selection import MAX_BACKLOG, demand, select
+from mocap_relay.codec.selection import demand, select
 from mocap_relay.gateway.budget import Budget
-from mocap_relay.gateway.scene import MAX_OCCUPANTS, Scene
+from mocap_relay.gateway.scene import Scene
 from mocap_relay.gateway.spectator import Spectator
 from mocap_relay.interest import Interest
 from mocap_relay.protocol import TICKS_PER_SECOND
-
-# Shared, since each cohort's picks are packed before the next one chooses.
-_PICKS = np.zeros(MAX_OCCUPANTS * MAX_BACKLOG, layout.PICK)
 
 
 class Cohort:
@@ -33,12 +30,12 @@ class Cohort:
         self._revision = -1
         self._turn = 0
 
-    def advance(self, time: int) -> Table:
-        """The records to send now. They are valid until any cohort's next call."""
+    def advance(self, time: int, picks: Table) -> Table:
+        """The records to send now, as the first part of `picks`, which has room for the most."""
         self._follow_roster()
         history = self._scene.history
         rate = min(self._interest.rate or history.rate, history.rate)
-        room = len(_PICKS)
+        room = len(picks)
         if self.budget:
             room = self.budget.affordable(time / TICKS_PER_SECOND)
             crowd = demand(history.slots, history.samples, self.held, self._wanted, self._view)
@@ -55,12 +52,12 @@ class Cohort:
             time,
             self._turn,
             room,
-            _PICKS,
+            picks,
         )
         if count >= room > 0:
             # The rest go first next time, or a tight budget would never reach them.
-            self._turn = int(_PICKS["slot"][count - 1]) + 1
-        return _PICKS[:count]
+            self._turn = int(picks["slot"][count - 1]) + 1
+        return picks[:count]
 
     def catch_up(self, theirs: Table) -> Table:
         """The records that bring a client which holds `theirs` level with the members."""
