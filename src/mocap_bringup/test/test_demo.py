@@ -105,6 +105,12 @@ def test_a_clip_reports_its_one_shot_each_loop_with_a_ball_in_flight(data, proce
     demo.wait_for_output(url, timeout=60)
     watcher = Watcher(processes, url)
     wait_for(lambda: len(watcher.events("shot")) >= 2, "two loops", timeout=60)
+    # The first shot may have flown before the gateway was up, so see the second one land.
+    second = watcher.events("shot")[1]["attempt"]
+    wait_for(
+        lambda: second in [e["attempt"] for e in watcher.events("basket") + watcher.events("miss")],
+        "the second shot to land",
+    )
     shots = watcher.events("shot")
     assert {shot["performer"] for shot in shots} == {"06_14"}
     assert np.diff([shot["time"] for shot in shots]) == pytest.approx(motion.duration, abs=0.05)
