@@ -114,12 +114,11 @@ def _command(node: NodeSpec) -> list[str]:
 
 
 async def _wait_until_listening(gateway: GatewaySettings) -> None:
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(gateway.host, gateway.host)
     clock = asyncio.get_running_loop().time
     deadline = clock() + GATEWAY_PATIENCE_S
     while clock() < deadline:
         try:
-            _, writer = await asyncio.open_connection(host, gateway.port)
+            _, writer = await asyncio.open_connection(gateway.local_host, gateway.port)
         except OSError:
             await asyncio.sleep(0.1)
         else:

@@ -49,12 +49,16 @@ class GatewaySettings:
             raise MocapError("private_key is set, but certificate is not")
 
     @property
+    def local_host(self) -> str:
+        """Where this machine reaches the gateway. It differs from `host` if that is a wildcard."""
+        return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+
+    @property
     def url(self) -> str:
         """The page's address."""
         if self.public_url:
             return self.public_url.rstrip("/")
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
-        host = f"[{host}]" if ":" in host else host
+        host = f"[{self.local_host}]" if ":" in self.local_host else self.local_host
         return f"{'https' if self.certificate else 'http'}://{host}:{self.port}"
 
 

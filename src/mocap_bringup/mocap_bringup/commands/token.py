@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(token)
         return 0
     gateway = replace(gateway, public_url=arguments.url or gateway.public_url)
-    if not gateway.public_url and gateway.host in ("0.0.0.0", "::"):
+    if not gateway.public_url and gateway.host != gateway.local_host:
         print(
             "This link works on this machine only: set public_url, or pass --url", file=sys.stderr
         )

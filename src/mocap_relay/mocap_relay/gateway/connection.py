@@ -47,16 +47,15 @@ class Connection:
     async def serve(self, session: Session, on_performing: Callable[["Connection"], None]) -> None:
         """Hands messages to `session` until either end closes."""
         self.session = session
-        performing = False
         try:
             async for message in self.socket:
                 if self._closing:
                     break
                 if message.type is WSMsgType.BINARY:
                     _check_size(message.data)
+                    was_performing = session.performing
                     session.on_binary(message.data, clock.now())
-                    if session.performing_since and not performing:
-                        performing = True
+                    if session.performing and not was_performing:
                         on_performing(self)
                 elif message.type is WSMsgType.TEXT:
                     _check_size(message.data)

@@ -112,7 +112,7 @@ class Gateway:
         for other in self._connections - {newcomer}:
             old, new = other.session, newcomer.session
             twins = old and new and (old.world, old.grant.name) == (new.world, new.grant.name)
-            if old and twins and old.performing_since:
+            if old and twins and old.performing:
                 other.refuse(Refusal(Code.REPLACED, "this performer has joined from elsewhere"))
 
     async def _tidy(self) -> None:

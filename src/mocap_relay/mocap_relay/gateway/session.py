@@ -29,7 +29,7 @@ class Session:
     def __init__(self, grant: Grant, world: World, spectator: Spectator, now: float) -> None:
         self.grant = grant
         self.world = world
-        self.performing_since: float | None = None
+        self.performing = False
         self._spectator = spectator
         self._allowance = MESSAGES_PER_SECOND * BURST_S
         self._last_heard = now
@@ -81,7 +81,7 @@ class Session:
             if self.grant.role is Role.SPECTATOR:
                 raise Refusal(Code.FORBIDDEN, "a spectator may not send a body")
             self.world.on_own_body(self.grant.name, upstream.decode(message, now))
-            self.performing_since = self.performing_since or now
+            self.performing = True
 
     def on_text(self, text: str, now: float) -> None:
         if self._spectator.json_precision is not None:
