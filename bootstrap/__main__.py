@@ -12,7 +12,7 @@ def main() -> int:
     # Unwinding stops the installer that is running, which dying at once would not.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        python, environment = prepare()
+        python, environment = prepare(*sys.argv[1:2])
     except SetupError as error:
         print(f"mocap: {error}", file=sys.stderr)
         return 2

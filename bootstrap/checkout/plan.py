@@ -19,14 +19,19 @@ INSTALL = BUILD / "install"
 WEB = SOURCE / "mocap_relay" / "web"
 BUNDLE = SOURCE / "mocap_relay" / "mocap_relay" / "static" / "index.html"
 
+TRAINING_COMMANDS = ("train", "eval", "test")
+"""Only these wait for the training libraries, which are as large as all the rest."""
 
-def prepare() -> tuple[Path, dict[str, str]]:
+
+def prepare(command: str = "") -> tuple[Path, dict[str, str]]:
     """Does whatever is out of date. Returns the interpreter and the environment to run it in."""
     ros = machine.choose_ros()
     environment = _base_environment(ros)
     steps = Steps(BUILD)
     with steps.exclusive():
         packages = _install_python_packages(steps, ros)
+        if command in TRAINING_COMMANDS:
+            _install_training_packages(steps, packages)
         _bundle_web_page(steps, environment)
         if ros is not Ros.NONE:
             _build_workspace(steps, environment, packages)
@@ -79,7 +84,8 @@ def _install_python_packages(steps: Steps, ros: Ros) -> str:
 
     def create() -> None:
         machine.require("venv", *([] if ros is Ros.NONE else ["headers", "c++"]))
-        (BUILD / "packages.done").unlink(missing_ok=True)
+        for step in ("packages", "training"):
+            (BUILD / f"{step}.done").unlink(missing_ok=True)
         shared = ["--system-site-packages"] if ros is Ros.SOURCED else []
         base_python = getattr(sys, "_base_executable", sys.executable)
         steps.run([base_python, "-m", "venv", "--clear", *shared, VENV])
@@ -98,6 +104,16 @@ def _install_python_packages(steps: Steps, ros: Ros) -> str:
     title = "Installing Python packages" + (" and ROS 2 Jazzy" if ros is Ros.WHEELS else "")
     steps.ensure("packages", title, packages, PYTHON, install)
     return packages
+
+
+def _install_training_packages(steps: Steps, packages: str) -> None:
+    steps.ensure(
+        "training",
+        "Installing the training libraries",
+        fingerprint([_lock("train")], packages),
+        PYTHON,
+        lambda: _install(steps, _lock("train")),
+    )
 
 
 def _bundle_web_page(steps: Steps, environment: dict[str, str]) -> None:

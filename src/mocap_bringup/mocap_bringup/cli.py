@@ -5,7 +5,7 @@ import importlib
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
 from mocap_core.errors import BAD_INPUT, MocapError, unknown
@@ -19,12 +19,38 @@ COMMANDS = {
     "edge": "serve an audience from NATS, without ROS",
     "convert": "convert a motion file",
     "play": "run a game offline on recordings",
+    "coach": "write a report on the shots in a recording",
+    "eval": "score inferred bodies or detected events against recordings",
+    "train": "make a model from recordings",
+    "gesture": "teach a gesture from recordings, or look for it in them",
     "sim": "play a recording as a device would send it",
+    "send": "perform in a remote show from a device here, without ROS",
+    "calibrate": "calibrate a source of a running show",
+    "doctor": "check the installation, a show's devices, and a running graph",
     "data": "download real recordings for the demo",
     "bench": "measure performance against its targets",
     "shell": "run your own program, or a shell, with ROS and these packages at hand",
     "test": "run the linters, the type checkers and all tests",
 }
+GROUPS = {
+    "bench": {
+        "relay": "the relay's size, cost, scale and latency",
+        "ramp": "add avatars until data is lost",
+        "drivers": "four Xsens actors at 240 Hz",
+        "body": "the cost of inferring bodies, from 1 player to 1,000",
+        "sports": "ten players at 120 Hz",
+    },
+    "eval": {
+        "body": "hide all but head and hands, infer the rest, and compare",
+        "sports": "compare detected shots, dribbles and kicks with labels",
+    },
+    "train": {
+        "body": "the network that infers a body from three points",
+        "matching": "the database for motion matching",
+        "shots": "the network that tells whether a player still has the ball",
+    },
+}
+"""Commands that take a second word. Each is a folder in `commands`."""
 INTERRUPTED = 130
 
 
@@ -50,16 +76,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
 
 
-def _dispatch(argv: list[str]) -> int:
+def _dispatch(argv: list[str], choices: Mapping[str, str] = COMMANDS, group: str = "") -> int:
+    if group and not argv:
+        raise MocapError(f"{group} needs one of: {', '.join(choices)}")
     if not argv or argv[0] in ("-h", "--help", "help"):
-        print("usage: mocap COMMAND [--help]\n")
-        print(*(f"  {name:9}{summary}" for name, summary in COMMANDS.items()), sep="\n")
+        print(f"usage: {f'mocap {group}'.strip()} COMMAND [--help]\n")
+        print(*(f"  {name:11}{summary}" for name, summary in choices.items()), sep="\n")
         return 0
-    name = argv[0]
-    if name not in COMMANDS:
-        raise MocapError(unknown("command", name, COMMANDS))
+    name, *rest = argv
+    if name not in choices:
+        raise MocapError(unknown(f"{group} command".strip(), name, choices))
+    if not group and name in GROUPS:
+        return _dispatch(rest, GROUPS[name], name)
+    words = [*group.split(), name]
     # Imported late, so that each command starts fast and those that need no ROS work without.
-    command = importlib.import_module(f"mocap_bringup.commands.{name}")
-    parser = _Parser(prog=f"mocap {name}", description=COMMANDS[name])
+    command = importlib.import_module(".".join(["mocap_bringup.commands", *words]))
+    parser = _Parser(prog=" ".join(["mocap", *words]), description=choices[name])
     command.add_arguments(parser)
-    return int(command.run(parser.parse_args(argv[1:])))
+    return int(command.run(parser.parse_args(rest)))

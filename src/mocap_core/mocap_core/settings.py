@@ -109,7 +109,7 @@ def _convert(value: Any, kind: Any, limits: Mapping[str, Any], folder: Path) -> 
         raise ValueError(f"expected one value, not {value!r}")
     if kind is Path:
         return (folder / Path(str(value)).expanduser()).absolute()
-    return _scalar(str(value), kind, limits)
+    return scalar(str(value), kind, limits)
 
 
 def _mapping(value: Any) -> dict[str, str]:
@@ -120,7 +120,8 @@ def _mapping(value: Any) -> dict[str, str]:
     raise ValueError(f"expected pairs of names, such as {{a: b}}, not {value!r}")
 
 
-def _scalar(text: str, kind: type, limits: Mapping[str, Any]) -> Any:
+def scalar(text: str, kind: type, limits: Mapping[str, Any]) -> Any:
+    """One value from its text. A `ValueError` says what is wrong with it."""
     if kind is bool:
         if text.lower() not in _BOOLEANS:
             raise ValueError(f"expected true or false, not {text!r}")

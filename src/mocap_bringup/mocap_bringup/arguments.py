@@ -1,0 +1,61 @@
+"""What several commands' arguments have in common."""
+
+import argparse
+import math
+from collections.abc import Callable, Collection
+from typing import Any, TypeVar
+
+from mocap_core import settings
+from mocap_core.errors import MocapError
+
+N = TypeVar("N", int, float)
+S = TypeVar("S")
+
+
+def number(kind: type[N], low: float, high: float = math.inf) -> Callable[[str], N]:
+    """An argument's `type`, for a number from `low` to `high`."""
+
+    def read(text: str) -> N:
+        try:
+            value: N = settings.scalar(text, kind, {"low": low, "high": high})
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+        return value
+
+    return read
+
+
+def add_seconds(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--seconds", type=number(float, 0.001), metavar="N", help="stop after this long"
+    )
+
+
+def add_settings(parser: argparse.ArgumentParser, schema: Any, skip: Collection[str] = ()) -> None:
+    """An option for each field of a settings dataclass. `read_settings` checks them."""
+    for key, field in settings.fields(schema).items():
+        if key in skip:
+            continue
+        default, about = settings.default_of(field), field.metadata["description"]
+        form: dict[str, Any] = {"metavar": "|".join(field.metadata["choices"]) or None}
+        if isinstance(default, bool):
+            form = {"action": argparse.BooleanOptionalAction}
+        elif isinstance(default, tuple | dict):
+            form = {"nargs": "+", "metavar": "KEY=VALUE" if isinstance(default, dict) else None}
+        elif default not in (settings.REQUIRED, None, "", math.inf):
+            about += f" (default {default})"
+        parser.add_argument(
+            f"--{key.replace('_', '-')}",
+            dest=f"setting_{key}",
+            help=about.replace("%", "%%"),
+            **({"metavar": key.upper()} | {name: v for name, v in form.items() if v}),
+        )
+
+
+def read_settings(arguments: argparse.Namespace, schema: type[S]) -> S:
+    values = {key: getattr(arguments, f"setting_{key}", None) for key in settings.fields(schema)}
+    try:
+        return settings.load(schema, {key: v for key, v in values.items() if v is not None})
+    except settings.SettingError as error:
+        option = f"--{error.key.replace('_', '-')}"
+        raise MocapError(str(error).replace(error.key, option, 1)) from None

@@ -1,0 +1,1 @@
+"""`mocap bench`: measures the stack against its targets."""

@@ -1,0 +1,1 @@
+"""`mocap eval`: scores inference and detection on recordings."""

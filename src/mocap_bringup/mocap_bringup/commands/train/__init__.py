@@ -1,0 +1,1 @@
+"""`mocap train`: makes the models from recordings."""
