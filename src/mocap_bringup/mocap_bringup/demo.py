@@ -15,8 +15,8 @@ from mocap_drivers.bvh.settings import BvhSettings
 from mocap_drivers.scripted.settings import ScriptedSettings
 from mocap_relay.settings import DEFAULT_WORLD, GatewaySettings
 from mocap_sports import offline
+from mocap_sports.basketball.settings import BasketballSettings
 from mocap_sports.game import GameEvent
-from mocap_sports.settings import BasketballSettings
 from mocap_stage.names import MAX_LENGTH, tidy
 
 ASSIST = 0.9

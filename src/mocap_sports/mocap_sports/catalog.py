@@ -6,9 +6,10 @@ from typing import Any
 
 from mocap_core.errors import MocapError, unknown
 from mocap_sports.basketball.game import Basketball
+from mocap_sports.basketball.settings import BasketballSettings
 from mocap_sports.game import Game
 from mocap_sports.score import Scoreboard
-from mocap_sports.settings import BasketballSettings, GameSettings
+from mocap_sports.settings import GameSettings
 
 
 @dataclass(frozen=True)

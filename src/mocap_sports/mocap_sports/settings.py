@@ -23,15 +23,3 @@ class GameSettings:
     players: tuple[str, ...] = setting((), "display names of those who play; empty means everyone")
     position: tuple[float, float, float] = setting((0.0, 0.0, 0.0), "where the arena is, metres")
     yaw: float = setting(0.0, "degrees about z; at 0, a player who faces +x faces the goal")
-
-
-@dataclass(frozen=True, kw_only=True)
-class BasketballSettings(GameSettings):
-    position: tuple[float, float, float] = setting(
-        (4.225, 0.0, 0.0),
-        "the floor under the ring's centre, metres; the default puts the free-throw line at x = 0",
-    )
-    assist: float = setting(
-        0.0, "from 0 (all the player's own) to 1 (the ideal shot)", low=0, high=1
-    )
-    gain: float = setting(3.6, "the ball's speed over that of the wrist's push", low=0.1, high=10)

@@ -13,7 +13,7 @@ from mocap_core.placement import Placement
 from mocap_core.poses import Poses
 from mocap_sports import offline
 from mocap_sports.basketball import carry
-from mocap_sports.settings import BasketballSettings
+from mocap_sports.basketball.settings import BasketballSettings
 
 
 def play(*motions, **settings):

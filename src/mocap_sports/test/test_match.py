@@ -9,9 +9,9 @@ from pytest import approx
 from mocap_core.frames import NANOSECONDS
 from mocap_core.motion_files import read_motions
 from mocap_sports.basketball.game import Basketball
+from mocap_sports.basketball.settings import BasketballSettings
 from mocap_sports.match import Match
 from mocap_sports.score import Scoreboard, Tally
-from mocap_sports.settings import BasketballSettings
 
 
 class Show:

@@ -14,9 +14,9 @@ from mocap_core.poses import Poses
 from mocap_sports.basketball import aim, carry, court
 from mocap_sports.basketball.detector import Detector, Release, RuleDetector
 from mocap_sports.basketball.flight import Call, Flight
+from mocap_sports.basketball.settings import BasketballSettings
 from mocap_sports.game import STEP_S, GameEvent, GameObject, Player, PlayerKey
 from mocap_sports.score import Scoreboard
-from mocap_sports.settings import BasketballSettings
 
 LINGER_S = 0.9
 """How long the ball bounces on after the call, before it comes back."""
