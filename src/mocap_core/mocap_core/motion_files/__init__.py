@@ -1,5 +1,6 @@
 """Motion files in and out: BVH from any exporter, MVNX, CSV and NPZ."""
 
+from mocap_core.motion_files.corpus import Segment
 from mocap_core.motion_files.files import (
     Recording,
     check_writable,
@@ -13,6 +14,7 @@ from mocap_core.motion_files.options import BvhOptions
 __all__ = [
     "BvhOptions",
     "Recording",
+    "Segment",
     "check_writable",
     "performer_name",
     "read_motions",

@@ -10,6 +10,7 @@ from mocap_core import text_files
 from mocap_core.errors import MocapError
 from mocap_core.motion import Motion
 from mocap_core.motion_files import bvh_reader, bvh_writer, csv_format, mvnx, npz_format
+from mocap_core.motion_files.corpus import Segment
 from mocap_core.motion_files.options import BvhOptions
 from mocap_core.motion_files.problems import BrokenFile
 from mocap_core.motion_files.retarget import Findings, retarget
@@ -33,6 +34,8 @@ class Recording:
     findings: list[Findings] = field(default_factory=list)
     """One for each motion, if the file has a skeleton of its own."""
     warnings: list[str] = field(default_factory=list)
+    segments: list[Segment] = field(default_factory=list)
+    """One for each motion, if the file is a corpus."""
 
 
 def performer_name(path: Path) -> str:
@@ -53,7 +56,8 @@ def read_recording(path: Path, options: BvhOptions | None = None) -> Recording:
     text = None if npz_format.is_npz(content) else text_files.decode(content, path)
     try:
         if text is None:
-            return Recording("NPZ", npz_format.read_npz(content))
+            motions, segments = npz_format.read_npz(content)
+            return Recording("NPZ", motions, segments=segments)
         del content
         return _read_text(text, performer_name(path), options or BvhOptions())
     except MocapError as error:

@@ -10,6 +10,7 @@ import numpy as np
 
 from mocap_core import rig
 from mocap_core.motion import Motion
+from mocap_core.motion_files import corpus
 from mocap_core.motion_files.numbers import LARGEST
 from mocap_core.motion_files.problems import BrokenFile
 from mocap_core.poses import Poses
@@ -48,12 +49,16 @@ def write_npz(file: IO[bytes], motions: Sequence[Motion]) -> None:
     )
 
 
-def read_npz(content: bytes) -> list[Motion]:
+def read_npz(content: bytes) -> tuple[list[Motion], list[corpus.Segment]]:
+    """The motions, and where each came from if the file is a corpus."""
     try:
         with np.load(io.BytesIO(content)) as archive:
             if sum(entry.file_size for entry in archive.zip.infolist()) > 4 * MAX_BYTES:
                 raise BrokenFile(f"holds more than {4 * MAX_BYTES >> 20} MB; split it")
-            return _motions(archive)
+            if corpus.is_corpus(archive):
+                segments = corpus.segments_of(archive)
+                return [segment.motion for segment in segments], segments
+            return _motions(archive), []
     except KeyError as error:
         raise BrokenFile(f"an array is missing: {error.args[0]}") from None
     except (

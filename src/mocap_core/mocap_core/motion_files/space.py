@@ -78,13 +78,17 @@ def guess_up(poses: Poses, rest_up: str | None) -> str:
     return max(AXES, key=evidence)
 
 
-def guess_floor(poses: Poses) -> float:
-    """The height to subtract from z-up poses in metres."""
+def sole_height(poses: Poses) -> float:
+    """The height at which z-up poses in metres stand."""
     # Where the lowest joint usually rests, unless it is mostly in the air. Glitches go lower.
     rarely, usually = np.percentile(poses.positions[..., 2].min(axis=1), (1, 10))
-    lowest = float(min(usually, rarely + 0.03))
-    low, high = _ON_THE_FLOOR
-    return 0.0 if low <= lowest <= high else round(lowest - _LOWEST_JOINT, 3)
+    return float(min(usually, rarely + 0.03)) - _LOWEST_JOINT
+
+
+def guess_floor(poses: Poses) -> float:
+    """The height to subtract from z-up poses in metres."""
+    soles, (low, high) = sole_height(poses), _ON_THE_FLOOR
+    return 0.0 if low <= soles + _LOWEST_JOINT <= high else round(soles, 3)
 
 
 def lead_in(clip: Clip) -> int:
