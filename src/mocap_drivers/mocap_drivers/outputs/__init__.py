@@ -1,0 +1,1 @@
+"""Sends one performer on to other software: as VMC, or as VRChat's OSC trackers."""

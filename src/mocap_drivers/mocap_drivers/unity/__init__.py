@@ -1,0 +1,1 @@
+"""Avatars of a Unity stage, as JSON datagrams."""
