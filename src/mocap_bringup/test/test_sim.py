@@ -18,9 +18,9 @@ def test_each_file_is_a_character_named_by_its_stem(data):
         assert time.monotonic() - started >= 0.45
         datagrams = port.take(1, time.time_ns)
     assert [each.data[4:6] for each in datagrams] == [b"12"] * 2 + [b"01"] * (10 * 2 * 3)
-    frames, problems = Decoder("suit").decode(datagrams)
-    assert [frame.names for frame in frames] == [("full-body-9-frames", "upper-body")] * 10
-    assert not problems
+    capture = Decoder("suit").decode(datagrams)
+    assert [frame.names for frame in capture.bodies] == [("full-body-9-frames", "upper-body")] * 10
+    assert not capture.problems
 
 
 @pytest.mark.parametrize(
@@ -29,9 +29,9 @@ def test_each_file_is_a_character_named_by_its_stem(data):
         ("", "DEVICE"),
         ("xsens", "FILE"),
         ("xsens gone.bvh", "gone.bvh"),
-        ("xsens a.bvh --port 70000", "--port must be from 1 to 65535"),
-        ("xsens a.bvh --rate nan", "--rate must be from 1 to 240"),
-        ("xsens a.bvh --seconds 0", "--seconds must be more than 0"),
+        ("xsens a.bvh --port 70000", "--port: must be at most 65535"),
+        ("xsens a.bvh --rate nan", "--rate: expected a number"),
+        ("xsens a.bvh --seconds 0", "--seconds: must be at least 0.001"),
         ("xsens a.bvh --type 05", "--type"),
     ],
 )

@@ -68,9 +68,9 @@ class Port:
 
     def send(self, *datagrams, at=0, sender="mvn"):
         arrival_ns = START + round(at * MS)
-        frames, problems = self.decoder.decode([Datagram(d, sender, arrival_ns) for d in datagrams])
-        self.problems += map(str, problems)
-        return frames
+        self.capture = self.decoder.decode([Datagram(d, sender, arrival_ns) for d in datagrams])
+        self.problems += map(str, self.capture.problems)
+        return self.capture.bodies
 
     def play(self, *samples):
         """From (time code, arrival), the stamps and epochs of what came out. All in ms."""

@@ -23,9 +23,9 @@ def contortions(name, frames):
 def decoded(samples):
     decoder, frames = Decoder("suit"), []
     for at_s, datagrams in samples:
-        new, problems = decoder.decode([Datagram(d, "mvn", round(at_s * 1e9)) for d in datagrams])
-        assert not problems
-        frames += new
+        capture = decoder.decode([Datagram(d, "mvn", round(at_s * 1e9)) for d in datagrams])
+        assert not capture.problems
+        frames += capture.bodies
     return frames
 
 
