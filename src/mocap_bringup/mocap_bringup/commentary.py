@@ -13,7 +13,7 @@ from typing import Any
 from mocap_relay.client import Client, Event, Interest
 
 _WORDS = {
-    "shot": "from {distance:.1f} m, at {speed:.1f} m/s and {angle:.0f} degrees",
+    "shot": "from {distance:.1f} m, at {speed:.1f} m/s and {release_angle:.0f} degrees",
     "basket": "{style}, for {points} points; {total} in all",
     "miss": "{style}",
 }

@@ -109,7 +109,7 @@ def test_a_slow_stretch_a_glitch_and_a_lost_hand_do_not_shoot(mime):
 def test_a_player_without_legs_is_judged_by_their_hips(mime):
     legs = [joint for joint in rig.JOINTS if joint.endswith(("leg", "foot", "toes"))]
     (shot,) = shots(mime.losing(placed(mime.shot(seconds=1.5), (-3, 0, 0)), legs))
-    assert shot.details["worth"] == 3
+    assert shot.details["value"] == 3
 
 
 def test_only_the_named_play_and_namesakes_are_told_apart(mime):
@@ -129,7 +129,7 @@ def test_a_recorded_shot_is_found_once_and_on_time(data, clip, labelled_frame, h
     assert shot.time == approx(labelled_frame / 120, abs=0.06)
     assert shot.details["hand"] == "right"
     assert 6 < shot.details["speed"] < 10
-    assert 35 < shot.details["angle"] < 60
+    assert 35 < shot.details["release_angle"] < 60
 
 
 @pytest.mark.parametrize("clip", ["06_02", "06_04", "06_08", "06_12", "07_01", "09_01", "35_01"])

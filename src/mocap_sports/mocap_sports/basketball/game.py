@@ -1,8 +1,9 @@
 """The loop: each player has a ball, shoots it, and gets it back."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from mocap_core import quat, rig
 from mocap_core.arrays import Floats, Z
 from mocap_core.frames import NANOSECONDS
 from mocap_core.poses import Poses
-from mocap_sports.basketball import aim, carry, court
+from mocap_sports.basketball import aim, carry, coaching, court
 from mocap_sports.basketball.detector import Detector, Release, RuleDetector
 from mocap_sports.basketball.flight import Call, Flight
 from mocap_sports.basketball.settings import BasketballSettings
@@ -59,6 +60,7 @@ class _Shooter:
     shot: _Shot | None = None
     """The last one."""
     present: bool = True
+    past: deque[Poses] = field(default_factory=lambda: deque(maxlen=120))
 
 
 class Basketball:
@@ -119,6 +121,7 @@ class Basketball:
             shooter.takeoff = pose
         if shooter.shot:
             shooter.shot.seen_s += math.inf if player.fresh else STEP_S
+        shooter.past.append(pose)
         shooter.player, shooter.present = player, True
         return shooter
 
@@ -133,16 +136,23 @@ class Basketball:
             settings.assist,
         )
         velocity, spin = self._court.vectors_out(ball.velocity), self._court.vectors_out(ball.spin)
+        side, landing = rig.SIDES.index(release.hand), coaching.descent(ball)
+        dip = [pose.positions.tolist() for pose in shooter.past]
+        figures = coaching.of_flight(ball, landing) | {
+            "knee_angle": coaching.knee_angle(dip, side),
+            "elbow_angle": coaching.elbow_angle(dip[-1], side),
+        }
         details = {
             "attempt": self._score.add(player.name, attempts=1).attempts,
             "hand": release.hand,
             "position": _rounded(position),
             "velocity": _rounded(velocity),
             "spin": _rounded(spin),
-            "speed": _rounded(np.linalg.norm(velocity)),
-            "angle": _rounded(np.degrees(np.arctan2(velocity[2], np.hypot(*velocity[:2])))),
+            "style": "set" if shooter.takeoff is player.pose else "jump",
+            **{name: _rounded(figure) for name, figure in figures.items()},
+            "landing": _rounded(self._court.points_out(landing.position)),
             "distance": _rounded(np.hypot(*ball.position[:2])),
-            "worth": court.points_from(self._court.points_in(_stance(shooter))),
+            "value": court.points_from(self._court.points_in(_stance(shooter))),
             "assist": settings.assist,
         }
         event = GameEvent(player.stamp_ns, "shot", player.name, details)
@@ -150,7 +160,7 @@ class Basketball:
         return event
 
     def _judge(self, shot: _Shot, call: Call) -> GameEvent:
-        name, worth = shot.event.performer, shot.event.details["worth"]
+        name, worth = shot.event.performer, shot.event.details["value"]
         details = {"attempt": shot.event.details["attempt"], "style": call.style}
         if call.scored:
             details |= {"points": worth, "total": self._score.add(name, points=worth).points}
