@@ -1,0 +1,1 @@
+"""OptiTrack Motive, through NatNet 3 and 4."""

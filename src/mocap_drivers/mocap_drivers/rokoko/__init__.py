@@ -1,0 +1,1 @@
+"""Rokoko Studio, through its JSON v3 live stream."""
