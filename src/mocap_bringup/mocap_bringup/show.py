@@ -17,7 +17,7 @@ from mocap_core.settings import SettingError, setting
 from mocap_drivers.catalog import DRIVERS
 from mocap_drivers.settings import SourceSettings
 from mocap_relay.settings import DEFAULT_WORLD, GatewaySettings
-from mocap_sports.catalog import GAMES
+from mocap_sports.catalog import SETTINGS as GAMES
 from mocap_sports.settings import GameSettings
 
 S = TypeVar("S")
@@ -124,8 +124,7 @@ def _world(keys: dict[str, Entry]) -> World:
     _refuse_repeats(
         [(f"the name {s.settings.name!r}", s.place) for s in sources if s.settings.name]
     )
-    schemas = {name: game.settings for name, game in GAMES.items()}
-    games = [(Game(*_typed(entry, "game", schemas)), entry.place) for entry in _list(keys, "games")]
+    games = [(Game(*_typed(entry, "game", GAMES)), entry.place) for entry in _list(keys, "games")]
     _refuse_repeats([(game.type, place) for game, place in games])
     return World(
         _named(sources), tuple(game for game, _ in games), _section(BodySettings, keys, "body")

@@ -1,12 +1,16 @@
 """What a game is: it sees players at a fixed rate, moves its objects and raises events."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
+
+import numpy as np
 
 from mocap_core.arrays import Floats
 from mocap_core.frames import NANOSECONDS
 from mocap_core.poses import Poses
+from mocap_sports.score import Scoreboard
+from mocap_sports.settings import GameSettings
 
 STEP_NS = NANOSECONDS // 120
 STEP_S = STEP_NS / NANOSECONDS
@@ -66,3 +70,35 @@ class Game(Protocol):
 
     def objects(self, newest: Mapping[PlayerKey, Poses]) -> Iterable[GameObject]:
         """What to draw. `newest` poses may be ahead of the steps: put held things in those."""
+
+
+@dataclass(frozen=True)
+class GameType:
+    settings: type[GameSettings]
+    create: Callable[[Any, Scoreboard], Game]
+    """Takes an instance of `settings`, and the board on which to keep the score."""
+
+
+C = TypeVar("C", bound=Callable[[Any, Player], str])
+
+
+def command(method: C) -> C:
+    """Marks a game's method as something that an operator can ask for, under the method's name.
+
+    It is called between two steps, once for each player meant, with the last pose that the game
+    saw. It returns a few words on what it did, or raises a `MocapError` to refuse. One named
+    `reset` is called after those players' scores are cleared, which any game's can be.
+    """
+    method.is_command = True  # type: ignore[attr-defined]
+    return method
+
+
+def commands_of(game: Game) -> dict[str, Callable[[Player], str]]:
+    kind = type(game)
+    marked = (name for name in dir(kind) if hasattr(getattr(kind, name), "is_command"))
+    return {name: getattr(game, name) for name in marked}
+
+
+def rounded(values: Any) -> Any:
+    """A number or an array as plain floats, to a thousandth, for an event's details."""
+    return (np.asarray(values, float).round(3) + 0.0).tolist()

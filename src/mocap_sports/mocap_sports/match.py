@@ -1,7 +1,7 @@
 """Drives a game from frames: on their stamps, at a fixed rate, whatever the sources do."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from mocap_core import rig
 from mocap_core.frames import NANOSECONDS, BodyFrame, Continuity, Step
@@ -27,6 +27,7 @@ class Match:
         self._names = frozenset(players)
         self._tracks: dict[PlayerKey, Track] = {}
         self._continuity = Continuity()
+        self._planned: list[tuple[int, Callable[[], Iterable[GameEvent]]]] = []
         self.stamp_ns = 0
         """The game's clock."""
         self._now_ns = 0
@@ -67,6 +68,21 @@ class Match:
                 self._continuity.forget(key)
                 self._game.leave(key)
         return events
+
+    @property
+    def players(self) -> list[Player]:
+        """Those who are here, as the game last saw them."""
+        return [track.seen for _, track in sorted(self._tracks.items()) if track.seen]
+
+    @property
+    def coasting(self) -> bool:
+        """Whether frames have stopped, so that only `wait` moves the game on."""
+        return self._coast_from_ns is not None and self._now_ns >= self._coast_from_ns
+
+    def at(self, stamp_ns: int, action: Callable[[], Iterable[GameEvent]]) -> None:
+        """Has `action` done after the first step that reaches the stamp, at any frame rate."""
+        self._planned.append((stamp_ns, action))
+        self._planned.sort(key=lambda planned: planned[0])
 
     def objects(self) -> list[GameObject]:
         return list(self._game.objects({key: track.pose for key, track in self._tracks.items()}))
@@ -112,6 +128,8 @@ class Match:
             self.stamp_ns += STEP_NS
             events += self._game.step()
             events += self._see(self._take(self.stamp_ns))
+            while self._planned and self._planned[0][0] <= self.stamp_ns:
+                events += self._planned.pop(0)[1]()
         return events
 
     def _take(self, until_ns: float) -> list[Player]:

@@ -1,12 +1,17 @@
 """Games on recordings, without ROS and as fast as they compute."""
 
+import dataclasses
 import heapq
 from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from mocap_core.errors import MocapError, unknown
 from mocap_core.frames import NANOSECONDS, BodyFrame, Origin
 from mocap_core.motion import Motion
+from mocap_core.motion_files import read_recording
 from mocap_sports import catalog
+from mocap_sports.desk import Desk
 from mocap_sports.game import GameEvent
 from mocap_sports.match import Match
 from mocap_sports.score import Scoreboard
@@ -16,17 +21,50 @@ OVERTIME_NS = 10 * NANOSECONDS
 """How long the game goes on after the last frame, so that every ball in flight comes down."""
 
 
+class Order(NamedTuple):
+    """A command, as an operator would give it `time` seconds into a live game."""
+
+    time: float
+    command: str
+    performer: str = ""
+
+
+def read(path: Path) -> list[Motion]:
+    """A file's motions, timed from its first frame, even if that is a T-pose which is left out."""
+    recording = read_recording(path)
+    motions = recording.motions
+    for index, findings in enumerate(recording.findings):
+        times = motions[index].times
+        lead_s = int(findings.settings["skip_frames"]) * times[:2][-1]
+        motions[index] = dataclasses.replace(motions[index], times=times + lead_s)
+    return motions
+
+
 def play(
-    game: str, motions: Sequence[Motion], settings: GameSettings | None = None
+    game: str,
+    motions: Sequence[Motion],
+    settings: GameSettings | None = None,
+    orders: Sequence[Order] = (),
+    board: Scoreboard | None = None,
 ) -> list[GameEvent]:
-    """The events, in order, of a game in which all the `motions` start together at time 0."""
+    """The events, in order, of a game in which all the `motions` share one clock.
+
+    A `board` brings what the game remembers from before, and is left with the final score.
+    """
     kind = catalog.find(game)
     settings = settings or kind.settings()
     names = _distinct([motion.performer for motion in motions])
     for player in settings.players:
         if player not in names:
             raise MocapError(unknown("player", player, names))
-    match = Match(kind.create(settings, Scoreboard()), settings.players)
+    board = board or Scoreboard()
+    rules = kind.create(settings, board)
+    match = Match(rules, settings.players)
+    desk = Desk(rules, match, board)
+    for order in orders:
+        if order.time > max(motion.duration for motion in motions):
+            raise MocapError(f"{order.command} at {order.time:g} s is after the recordings end")
+        desk.plan(round(order.time * NANOSECONDS), order.command, order.performer)
     events, now_ns = [], 0
     for frame in heapq.merge(*map(_frames, names, motions), key=lambda f: f.origin.stamp_ns):
         now_ns = frame.origin.stamp_ns

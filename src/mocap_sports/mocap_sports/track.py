@@ -24,6 +24,8 @@ class Track:
         self._heard_ns: int | None = None
         self.live_until_ns = self.leaves_ns = 0
         """Times of arrival, not stamps."""
+        self.seen: Player | None = None
+        """The last pose that the game has been given."""
         self.restart(name, stamp_ns, pose)
 
     def hear(self, now_ns: int) -> None:
@@ -49,7 +51,8 @@ class Track:
     def take(self, until_ns: float) -> list[Player]:
         taken = []
         while self.waiting and self.waiting[0].stamp_ns <= until_ns:
-            taken.append(self.waiting.popleft())
+            self.seen = self.waiting.popleft()
+            taken.append(self.seen)
         return taken
 
 

@@ -7,13 +7,12 @@ from pathlib import Path
 
 from mocap_core import settings
 from mocap_core.errors import MocapError
-from mocap_core.motion_files import read_motions
 from mocap_sports import catalog, offline
 from mocap_sports.game import GameEvent
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("game", metavar="GAME", help=f"one of: {', '.join(catalog.GAMES)}")
+    parser.add_argument("game", metavar="GAME", help=f"one of: {', '.join(catalog.names())}")
     parser.add_argument(
         "files", metavar="FILE", nargs="+", type=Path, help="recordings, which all start together"
     )
@@ -25,13 +24,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="a setting of the game, as in a show file: assist=0.5, or position=-4,0,0",
     )
+    parser.add_argument(
+        "--at",
+        metavar="SECONDS:COMMAND[:PLAYER]",
+        action="append",
+        default=[],
+        help="give the game a command at that time: 0:calibrate, or 12.5:reset:Ada",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
     schema = catalog.find(arguments.game).settings
     chosen = settings.load(schema, dict(map(_setting, arguments.set)))
-    motions = [motion for file in arguments.files for motion in read_motions(file)]
-    events = offline.play(arguments.game, motions, chosen)
+    orders = [_order(text) for text in arguments.at]
+    motions = [motion for file in arguments.files for motion in offline.read(file)]
+    events = offline.play(arguments.game, motions, chosen, orders)
     for event in events:
         print(_as_json(event) if arguments.json else _as_text(event))
     if not events and not arguments.json:
@@ -46,6 +53,16 @@ def _setting(text: str) -> tuple[str, str | list[str]]:
     return key, value.split(",") if "," in value else value
 
 
+def _order(text: str) -> offline.Order:
+    time, *rest = text.split(":", 2)
+    try:
+        if rest:
+            return offline.Order(settings.scalar(time, float, {"low": 0, "high": 1e9}), *rest)
+    except ValueError as error:
+        raise MocapError(f"--at {text}: {error}") from None
+    raise MocapError(f"--at takes SECONDS:COMMAND[:PLAYER], not {text!r}")
+
+
 def _as_json(event: GameEvent) -> str:
     head = {"time": round(event.time, 3), "event": event.kind, "performer": event.performer}
     return json.dumps({**head, **event.details})
@@ -58,4 +75,4 @@ def _as_text(event: GameEvent) -> str:
         for key, value in event.details.items()
         if not isinstance(value, list)
     )
-    return f"{event.time:7.2f} s  {event.kind:7} {event.performer}: {details}"
+    return f"{event.time:7.2f} s  {event.kind:7} {event.performer or 'all'}: {details}"

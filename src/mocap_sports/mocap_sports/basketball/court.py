@@ -1,12 +1,9 @@
 """A FIBA half court. Its frame starts on the floor under the ring, with the board toward +x."""
 
 import math
-from collections.abc import Sequence
-
-import numpy as np
-from transforms3d.euler import euler2mat
 
 from mocap_core.arrays import Floats
+from mocap_sports.arena import ArenaFrame
 from mocap_sports.physics import BallType
 from mocap_sports.surfaces import Box, Floor, Ring
 
@@ -59,21 +56,4 @@ def _behind_the_line(x: float, y: float) -> bool:
     return abs(y) > THREE_POINT_SIDE or (x < 0 and math.hypot(x, y) > THREE_POINT_RADIUS)
 
 
-class Court:
-    """Where the court lies in the world. Points and vectors are (..., 3)."""
-
-    def __init__(self, position: Sequence[float], yaw_degrees: float) -> None:
-        self._origin: Floats = np.array(position, float)
-        self._axes: Floats = euler2mat(0, 0, math.radians(yaw_degrees))
-
-    def points_in(self, world: Floats) -> Floats:
-        return (world - self._origin) @ self._axes
-
-    def points_out(self, local: Floats) -> Floats:
-        return self.vectors_out(local) + self._origin
-
-    def vectors_in(self, world: Floats) -> Floats:
-        return world @ self._axes
-
-    def vectors_out(self, local: Floats) -> Floats:
-        return local @ self._axes.T
+Court = ArenaFrame
