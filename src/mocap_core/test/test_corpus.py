@@ -18,7 +18,9 @@ def test_a_segment_is_the_same_body_as_the_bvh_it_came_from(data):
     poses = segment.motion.poses
     assert np.abs(poses.positions - expected.positions)[..., :2].max() < 0.015
     turned = np.degrees(quat.angle_between(poses.rotations, expected.rotations))
-    assert np.delete(turned, rig.index("head"), axis=1).max() < 3
+    # The gaze is levelled, and the spine's and neck's bones are fitted to the whole subject.
+    fitted = [rig.index(joint) for joint in ("spine", "neck", "head")]
+    assert np.delete(turned, fitted, axis=1).max() < 3
 
 
 @pytest.mark.parametrize("name", ["cmu/corpus/train/10.npz", "ballplay/ballplay.npz"])
