@@ -1,0 +1,1 @@
+"""Inertial sensors on serial ports, WitMotion and Xsens MTi, alone or worn as a suit."""
