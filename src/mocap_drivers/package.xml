@@ -6,10 +6,12 @@
   <maintainer email="maintainers@users.noreply.mocap.example">The mocap maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>mocap_core</exec_depend>
   <exec_depend>mocap_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-scipy</test_depend>
   <test_depend>rosgraph_msgs</test_depend>

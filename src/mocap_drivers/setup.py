@@ -1,6 +1,7 @@
 from setuptools import find_packages, setup
 
 NAME = "mocap_drivers"
+DRIVERS = "bvh headset imu kinect natnet rokoko scripted unity vmc xsens"
 
 setup(
     name=NAME,
@@ -14,9 +15,10 @@ setup(
     extras_require={"test": ["pytest"]},
     entry_points={
         "console_scripts": [
-            "bvh = mocap_drivers.bvh.node:main",
-            "scripted = mocap_drivers.scripted.node:main",
-            "xsens = mocap_drivers.xsens.node:main",
+            *(f"{driver} = mocap_drivers.ros.drivers:{driver}" for driver in DRIVERS.split()),
+            "gestures = mocap_drivers.gestures.node:main",
+            "vmc_out = mocap_drivers.outputs.node:vmc",
+            "vrchat_out = mocap_drivers.outputs.node:vrchat",
         ]
     },
 )

@@ -3,13 +3,18 @@
 import argparse
 import math
 from collections.abc import Callable, Collection
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from mocap_core import settings
 from mocap_core.errors import MocapError
 
 N = TypeVar("N", int, float)
 S = TypeVar("S")
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise MocapError(f"{message} (see {self.prog} --help)")
 
 
 def number(kind: type[N], low: float, high: float = math.inf) -> Callable[[str], N]:
@@ -25,9 +30,15 @@ def number(kind: type[N], low: float, high: float = math.inf) -> Callable[[str],
     return read
 
 
-def add_seconds(parser: argparse.ArgumentParser) -> None:
+def add_seconds(parser: argparse.ArgumentParser, about: str = "stop after this long") -> None:
+    parser.add_argument("--seconds", type=number(float, 0), metavar="N", help=about)
+
+
+def add_device(parser: argparse.ArgumentParser, drivers: Collection[str]) -> None:
+    """Leaves all that follows the device in `options`, for a parser that knows its settings."""
+    parser.add_argument("device", choices=drivers, metavar="DEVICE", help=", ".join(drivers))
     parser.add_argument(
-        "--seconds", type=number(float, 0.001), metavar="N", help="stop after this long"
+        "options", nargs=argparse.REMAINDER, metavar="...", help="see DEVICE --help"
     )
 
 

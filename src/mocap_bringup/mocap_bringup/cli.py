@@ -1,13 +1,12 @@
 """The `mocap` command."""
 
-import argparse
 import importlib
 import io
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from typing import NoReturn
 
+from mocap_bringup.arguments import Parser
 from mocap_core.errors import BAD_INPUT, MocapError, unknown
 
 COMMANDS = {
@@ -54,11 +53,6 @@ GROUPS = {
 INTERRUPTED = 130
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise MocapError(f"{message} (see {self.prog} --help)")
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A performer's name may hold letters that the terminal's encoding lacks.
@@ -91,6 +85,6 @@ def _dispatch(argv: list[str], choices: Mapping[str, str] = COMMANDS, group: str
     words = [*group.split(), name]
     # Imported late, so that each command starts fast and those that need no ROS work without.
     command = importlib.import_module(".".join(["mocap_bringup.commands", *words]))
-    parser = _Parser(prog=" ".join(["mocap", *words]), description=choices[name])
+    parser = Parser(prog=" ".join(["mocap", *words]), description=choices[name])
     command.add_arguments(parser)
     return int(command.run(parser.parse_args(rest)))

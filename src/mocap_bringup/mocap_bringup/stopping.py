@@ -1,17 +1,9 @@
 """How long-running commands are told to stop. It imports little, to be ready at once."""
 
-import argparse
 import contextlib
-import math
 import os
 import signal
 from collections.abc import Callable
-
-
-def add_seconds_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--seconds", type=_seconds, metavar="N", help="stop this long after the page is up"
-    )
 
 
 def stop_signals() -> list[signal.Signals]:
@@ -37,12 +29,3 @@ def until_signalled(run: Callable[[], object]) -> None:
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with contextlib.suppress(KeyboardInterrupt):
         run()
-
-
-def _seconds(text: str) -> float:
-    try:
-        if 0 <= float(text) < math.inf:
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"expected a number of seconds, not {text!r}")

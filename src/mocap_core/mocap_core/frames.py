@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mocap_core import rig
-from mocap_core.arrays import Floats
+from mocap_core.arrays import Floats, Ints
 from mocap_core.poses import Poses
 
 NANOSECONDS = 1_000_000_000
@@ -40,6 +40,9 @@ class BodyFrame:
     """(bodies,) standing height of the head joint, or 0 if unknown. Only trackers carry it."""
     rig: str = rig.NAME
 
+    def with_poses(self, poses: Poses) -> "BodyFrame":
+        return BodyFrame(self.origin, self.ids, self.names, poses, self.heights, self.rig)
+
 
 @dataclass(frozen=True, eq=False)
 class ObjectFrame:
@@ -52,6 +55,43 @@ class ObjectFrame:
     positions: Floats
     rotations: Floats
     velocities: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class HandFrame:
+    """Fingers; see `mocap_msgs/Hands`. The ids are those of the bodies."""
+
+    origin: Origin
+    ids: tuple[str, ...]
+    rotations: Floats
+    """(performers, left and right, 15, 4), each relative to the joint before it."""
+    confidences: Floats
+    """(performers, 2)."""
+    states: Ints
+    """(performers, 2) of `fingers.HandState`."""
+
+
+@dataclass(frozen=True, eq=False)
+class FaceFrame:
+    """Blend shapes; see `mocap_msgs/Faces`."""
+
+    origin: Origin
+    ids: tuple[str, ...]
+    shapes: tuple[str, ...]
+    weights: Floats
+    """(performers, shapes) from 0 to 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class LeanFrame:
+    """See `mocap_msgs/Leans`."""
+
+    origin: Origin
+    ids: tuple[str, ...]
+    leans: Floats
+    """(performers, 2) forward and to their left, from -1 to 1."""
+    confidences: Floats
+    """(performers,)."""
 
 
 def new_epoch() -> int:

@@ -7,6 +7,7 @@ import numpy as np
 from transforms3d.euler import euler2mat, euler2quat
 
 from mocap_core import quat
+from mocap_core.arrays import Floats
 from mocap_core.poses import Poses
 
 
@@ -24,7 +25,15 @@ class Placement:
         if not self._moves:
             return poses
         return Poses(
-            poses.positions @ self._matrix.T + self._position,
-            quat.multiply(self._rotation, poses.rotations),
-            poses.confidences,
+            self.points(poses.positions), self.rotations(poses.rotations), poses.confidences
         )
+
+    def points(self, points: Floats) -> Floats:
+        return self.vectors(points) + self._position
+
+    def vectors(self, vectors: Floats) -> Floats:
+        turned: Floats = vectors @ self._matrix.T
+        return turned
+
+    def rotations(self, rotations: Floats) -> Floats:
+        return quat.multiply(self._rotation, rotations)

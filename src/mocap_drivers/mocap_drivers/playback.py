@@ -46,7 +46,7 @@ class Playback:
         self._motions = motions
         self._heights = np.array(heights or [motion.head_height for motion in motions])
         self._stamper = Stamper(source)
-        self._loop, self._sync = loop, loop and sync
+        self.loops, self._sync = loop, loop and sync
         times = np.unique(np.concatenate([motion.times for motion in motions]))
         self._seamless = seamless or len(times) == 1
         self._times = times
@@ -94,7 +94,7 @@ class Playback:
             self._start_ns = now_ns - int(self._offsets_ns[self._index])
 
     def _wrap(self) -> None:
-        if self.finished and self._loop:
+        if self.finished and self.loops:
             self._index = 0
             self._start_ns += self._period_ns
             if not self._seamless:

@@ -1,7 +1,9 @@
 """The `stage` node, the only publisher of `skeletons`."""
 
 import time
+from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 from rclpy.clock import Clock
 from rclpy.clock_type import ClockType
@@ -14,6 +16,8 @@ from mocap_core.ros.events import EventPublisher
 from mocap_core.ros.node import run_node
 from mocap_msgs.msg import Rig
 from mocap_stage.roster import LONGEST_STEP_S, Group, Roster
+
+F = TypeVar("F")
 
 
 class StageNode(Node):
@@ -28,6 +32,12 @@ class StageNode(Node):
         )
         state.subscribe_skeletons(self, topics.SOURCE_SKELETONS, partial(self._pass_on, False))
         state.subscribe_skeletons(self, topics.INFERRED_SKELETONS, partial(self._pass_on, True))
+        hands, faces = (
+            state.hand_publisher(self, topics.HANDS),
+            state.face_publisher(self, topics.FACES),
+        )
+        state.subscribe_hands(self, topics.SOURCE_HANDS, partial(_forward, hands))
+        state.subscribe_faces(self, topics.SOURCE_FACES, partial(_forward, faces))
         # Steady, so that performers still leave when a bag ends and takes its clock with it.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self.create_timer(LONGEST_STEP_S / 2, self._expire, clock=steady)
@@ -56,6 +66,11 @@ class StageNode(Node):
     def _announce(self, stamp_ns: int) -> None:
         for change in self._roster.take_changes():
             self._events.publish(change.kind, stamp_ns, change.performer, change.details)
+
+
+def _forward(publish: Callable[[F], None], frames: list[F]) -> None:
+    for frame in frames:
+        publish(frame)
 
 
 def main() -> None:

@@ -6,7 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from mocap_bringup.stopping import add_seconds_argument, exit_on_signal
+from mocap_bringup.arguments import add_seconds
+from mocap_bringup.stopping import exit_on_signal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="loop these recordings, each as captured and as inferred from its three points",
     )
     parser.add_argument("--port", default="3000", metavar="P", help="of the page (default 3000)")
-    add_seconds_argument(parser)
+    add_seconds(parser, "stop this long after the page is up")
     parser.add_argument("--no-browser", action="store_true", help="do not open the page")
 
 

@@ -4,6 +4,7 @@ import argparse
 import asyncio
 from pathlib import Path
 
+from mocap_bringup.arguments import add_seconds
 from mocap_bringup.show import load_show
 from mocap_bringup.stopping import until_signalled
 from mocap_core import settings
@@ -21,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "show", nargs="?", type=Path, help="take the worlds and defaults from this show"
     )
     parser.add_argument("--worlds", nargs="+", metavar="NAME", help=f"by default, {DEFAULT_WORLD}")
-    parser.add_argument("--seconds", type=float, help="stop after this long")
+    add_seconds(parser)
     for key, field in _FIELDS.items():
         parser.add_argument(
             f"--{key.replace('_', '-')}",

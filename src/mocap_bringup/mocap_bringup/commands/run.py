@@ -3,12 +3,13 @@
 import argparse
 from pathlib import Path
 
-from mocap_bringup.stopping import add_seconds_argument, exit_on_signal
+from mocap_bringup.arguments import add_seconds
+from mocap_bringup.stopping import exit_on_signal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("show", type=Path, metavar="SHOW.yaml", help="the show file")
-    add_seconds_argument(parser)
+    add_seconds(parser, "stop this long after the page is up")
 
 
 def run(arguments: argparse.Namespace) -> int:

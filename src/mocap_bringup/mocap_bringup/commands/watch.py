@@ -8,9 +8,9 @@ import statistics
 import sys
 from typing import Any
 
+from mocap_bringup.arguments import add_seconds
 from mocap_bringup.stopping import until_signalled
 from mocap_core.arrays import Floats
-from mocap_core.errors import MocapError
 from mocap_relay.client import Client, Event, Frame
 
 SUMMARY_EVERY_S = 2.0
@@ -18,15 +18,13 @@ SUMMARY_EVERY_S = 2.0
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("url", help="the page's address or an invite link")
-    parser.add_argument("--seconds", type=float, help="stop after watching this long")
+    add_seconds(parser, "stop after watching this long")
     parser.add_argument("--token", default="", help="an invitation from mocap token")
     parser.add_argument("--world", default="", help="by default, the gateway's first")
     parser.add_argument("--json", action="store_true", help="a line for each frame and event")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.seconds is not None and not arguments.seconds > 0:
-        raise MocapError("--seconds must be above 0")
     if sys.stderr.isatty():
         print("Connecting ...", file=sys.stderr)
     until_signalled(lambda: asyncio.run(_watch(arguments)))

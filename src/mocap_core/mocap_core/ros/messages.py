@@ -9,12 +9,20 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from rclpy.serialization import deserialize_message
 
-from mocap_core import rig, skeletons_cdr
+from mocap_core import fingers, rig, skeletons_cdr
 from mocap_core.arrays import Floats
 from mocap_core.errors import MocapError
-from mocap_core.frames import NANOSECONDS, BodyFrame, ObjectFrame, Origin
+from mocap_core.frames import (
+    NANOSECONDS,
+    BodyFrame,
+    FaceFrame,
+    HandFrame,
+    LeanFrame,
+    ObjectFrame,
+    Origin,
+)
 from mocap_core.poses import Poses
-from mocap_msgs.msg import Objects, Skeletons, Trackers
+from mocap_msgs.msg import Faces, Hands, Leans, Objects, Skeletons, Trackers
 
 WORLD_FRAME = "world"
 _POSE_FIELDS = ("positions", "rotations", "confidences")
@@ -92,10 +100,8 @@ def from_trackers(message: Trackers) -> BodyFrame:
 
 
 def to_objects(frame: ObjectFrame) -> Objects:
-    message = Objects(ids=list(frame.ids), kinds=list(frame.kinds))
-    _set_origin(message, frame.origin)
-    for field in ("sizes", "positions", "rotations", "velocities"):
-        setattr(message, field, _flat(getattr(frame, field)))
+    message = _with_numbers(Objects, frame, "sizes", "positions", "rotations", "velocities")
+    message.kinds = list(frame.kinds)
     return message
 
 
@@ -114,6 +120,58 @@ def from_objects(message: Objects) -> ObjectFrame:
         poses.rotations,
         _view(message, "velocities", count, 3),
     )
+
+
+def to_hands(frame: HandFrame) -> Hands:
+    message = _with_numbers(Hands, frame, "rotations", "confidences")
+    message.states = array.array("B", np.asarray(frame.states, np.uint8).tobytes())
+    return message
+
+
+def from_hands(message: Hands) -> HandFrame:
+    count, source = len(message.ids), message.frame.source
+    rotations = _finite(message, "rotations", count, 2, fingers.COUNT, 4)
+    states = _shaped(source, "states", np.array(message.states), count, 2).astype(int)
+    confidences = _finite(message, "confidences", count, 2)
+    return HandFrame(_origin(message), tuple(message.ids), rotations, confidences, states)
+
+
+def to_faces(frame: FaceFrame) -> Faces:
+    message = _with_numbers(Faces, frame, "weights")
+    message.shapes = list(frame.shapes)
+    return message
+
+
+def from_faces(message: Faces) -> FaceFrame:
+    weights = _finite(message, "weights", len(message.ids), len(message.shapes))
+    return FaceFrame(_origin(message), tuple(message.ids), tuple(message.shapes), weights)
+
+
+def to_leans(frame: LeanFrame) -> Leans:
+    return _with_numbers(Leans, frame, "leans", "confidences")
+
+
+def from_leans(message: Leans) -> LeanFrame:
+    count = len(message.ids)
+    leans, confidences = _finite(message, "leans", count, 2), _finite(message, "confidences", count)
+    return LeanFrame(_origin(message), tuple(message.ids), leans, confidences)
+
+
+def _with_numbers(message_type: Any, frame: Any, *fields: str) -> Any:
+    """A message with the frame's origin and ids, and these of its arrays."""
+    message = message_type(ids=list(frame.ids))
+    _set_origin(message, frame.origin)
+    for field in fields:
+        setattr(message, field, _flat(getattr(frame, field)))
+        _finite(message, field, *np.shape(getattr(frame, field)))
+    return message
+
+
+def _finite(message: Any, field: str, *shape: int) -> Floats:
+    values = _view(message, field, *shape)
+    if not np.isfinite(values).all():
+        raise BadFrame(f"source {message.frame.source!r} has a NaN or an infinity in its {field}")
+    return values
 
 
 def _parts(frame: BodyFrame) -> Iterator[tuple[Origin, slice]]:

@@ -1,15 +1,15 @@
 """Publishing and receiving state as frames."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 
 from mocap_core.errors import MocapError
-from mocap_core.frames import BodyFrame, ObjectFrame
+from mocap_core.frames import BodyFrame, FaceFrame, HandFrame, LeanFrame, ObjectFrame
 from mocap_core.ros import fast_lane, messages, qos
-from mocap_msgs.msg import Objects, Skeletons, Trackers
+from mocap_msgs.msg import Faces, Hands, Leans, Objects, Skeletons, Trackers
 
 F = TypeVar("F")
 WARNING_PERIOD_S = 5.0
@@ -28,6 +28,18 @@ def subscribe_objects(node: Node, topic: str, handle: Callable[[list[ObjectFrame
     _subscribe(node, Objects, topic, messages.from_objects, handle)
 
 
+def subscribe_hands(node: Node, topic: str, handle: Callable[[list[HandFrame]], None]) -> None:
+    _subscribe(node, Hands, topic, messages.from_hands, handle)
+
+
+def subscribe_faces(node: Node, topic: str, handle: Callable[[list[FaceFrame]], None]) -> None:
+    _subscribe(node, Faces, topic, messages.from_faces, handle)
+
+
+def subscribe_leans(node: Node, topic: str, handle: Callable[[list[LeanFrame]], None]) -> None:
+    _subscribe(node, Leans, topic, messages.from_leans, handle)
+
+
 def skeleton_publisher(node: Node, topic: str) -> Callable[[BodyFrame], None]:
     """A function that publishes a frame. One with a NaN in it is dropped, with a warning."""
     return _publisher(node, Skeletons, topic, messages.to_skeleton_bytes)
@@ -38,7 +50,19 @@ def tracker_publisher(node: Node, topic: str) -> Callable[[BodyFrame], None]:
 
 
 def object_publisher(node: Node, topic: str) -> Callable[[ObjectFrame], None]:
-    return _publisher(node, Objects, topic, lambda frame: iter([messages.to_objects(frame)]))
+    return _publisher(node, Objects, topic, lambda frame: [messages.to_objects(frame)])
+
+
+def hand_publisher(node: Node, topic: str) -> Callable[[HandFrame], None]:
+    return _publisher(node, Hands, topic, lambda frame: [messages.to_hands(frame)])
+
+
+def face_publisher(node: Node, topic: str) -> Callable[[FaceFrame], None]:
+    return _publisher(node, Faces, topic, lambda frame: [messages.to_faces(frame)])
+
+
+def lean_publisher(node: Node, topic: str) -> Callable[[LeanFrame], None]:
+    return _publisher(node, Leans, topic, lambda frame: [messages.to_leans(frame)])
 
 
 def _subscribe(
@@ -69,7 +93,7 @@ def _subscribe(
 
 
 def _publisher(
-    node: Node, message_type: Any, topic: str, convert: Callable[[F], Iterator[Any]]
+    node: Node, message_type: Any, topic: str, convert: Callable[[F], Iterable[Any]]
 ) -> Callable[[F], None]:
     publisher = node.create_publisher(message_type, topic, qos.STATE)
 

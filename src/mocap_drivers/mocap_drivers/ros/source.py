@@ -1,46 +1,83 @@
-"""The base of every driver's node."""
+"""The node of every driver."""
 
+import dataclasses
 import threading
-from collections.abc import Iterable
-from typing import Generic, TypeVar
+import time
+from concurrent.futures import wait
 
 from rclpy.node import Node
 
-from mocap_core.frames import BodyFrame
-from mocap_core.ros import state, topics
+from mocap_core.errors import MocapError
+from mocap_core.ros.diagnostics import DiagnosticsPublisher
 from mocap_core.ros.node import declare_settings
-from mocap_drivers.output import Output
-from mocap_drivers.settings import SourceSettings
+from mocap_drivers.catalog import DRIVERS
+from mocap_drivers.health import Report
+from mocap_drivers.ros.publishers import Publishers
+from mocap_drivers.source import POLL_S, Source
+from mocap_msgs.srv import Calibrate
 
-S = TypeVar("S", bound=SourceSettings)
+SETTLE_S = 1.0
+"""A subscriber shows in the graph before it has found us, and its neighbours may be starting."""
 
 
-class SourceNode(Node, Generic[S]):
-    """Reads the settings and publishes. A driver adds `work`, which makes the frames."""
-
-    def __init__(self, driver: str, schema: type[S]) -> None:
+class SourceNode(Node):
+    def __init__(self, driver: str) -> None:
         super().__init__(driver)
-        self.log = Node.get_logger(self)
-        self.settings = declare_settings(self, schema)
-        self.source: str = self.settings.name or self.get_name()
-        self._output = Output(self.settings)
-        if self._output.trackers:
-            self.topic, publisher = topics.SOURCE_TRACKERS, state.tracker_publisher
-        else:
-            self.topic, publisher = topics.SOURCE_SKELETONS, state.skeleton_publisher
-        self._publish = publisher(self, self.topic)
+        self._log = Node.get_logger(self)
+        settings = declare_settings(self, DRIVERS[driver])
+        settings = dataclasses.replace(settings, name=settings.name or self.get_name())
+        self._source = Source(
+            driver, settings, self.get_namespace(), self._now_ns, self._log, self._report
+        )
+        self._outputs = Publishers(self, settings)
+        self._diagnostics = DiagnosticsPublisher(self, settings.name)
+        self._stopped = False
+        self.create_service(Calibrate, "~/calibrate", self._calibrate)
 
     def work(self, stop: threading.Event) -> None:
-        """Calls `publish` until `stop` is set.
+        """It has a thread of its own, as waking through the executor costs more than a frame."""
+        device = self._source.device
+        try:
+            if device.plays_once:
+                self._wait_for_subscribers(stop)
+            self._log.info(f"listening to {device.where}")
+            # It stays when a recording ends, or it would be restarted and play it again.
+            while not stop.is_set():
+                was_finished = device.finished
+                self._outputs.publish(self._source.read())
+                if device.finished and not was_finished:
+                    self._log.info(f"{device.where} has ended")
+        finally:
+            self._stopped = True
+            self._source.close()
 
-        It has a thread of its own, because waking through the executor costs more than a frame.
-        """
-        raise NotImplementedError
-
-    def publish(self, frames: Iterable[BodyFrame]) -> None:
-        """Takes frames in the source's own coordinates."""
-        for frame in frames:
-            self._publish(self._output.prepare(frame))
-
-    def now_ns(self) -> int:
+    def _now_ns(self) -> int:
         return int(self.get_clock().now().nanoseconds)
+
+    def _report(self, report: Report) -> None:
+        self._diagnostics.publish(report.ok, report.message, report.values)
+
+    def _calibrate(
+        self, request: Calibrate.Request, response: Calibrate.Response
+    ) -> Calibrate.Response:
+        outcome = self._source.calibrate(request.pose, request.delay, request.height)
+        while not (outcome.done() or self._stopped):
+            wait([outcome], POLL_S)
+        try:
+            response.message = outcome.result() if outcome.done() else "the driver has stopped"
+            response.success = outcome.done()
+        except MocapError as error:
+            response.message = str(error)
+        return response
+
+    def _wait_for_subscribers(self, stop: threading.Event) -> None:
+        """Returns once someone listens and nobody new has come for a while, or `stop` is set."""
+        topic = self.resolve_topic_name(self._outputs.main_topic)
+        self._log.info(f"waiting for a subscriber to {topic}")
+        most, changed = 0, time.monotonic()
+        while not stop.wait(POLL_S):
+            count = self.count_subscribers(topic)
+            if count > most or not count:
+                most, changed = count, time.monotonic()
+            elif time.monotonic() - changed > SETTLE_S:
+                return

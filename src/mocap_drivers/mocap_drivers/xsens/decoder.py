@@ -1,141 +1,171 @@
 """MVN's datagrams in, frames out."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from mocap_core.arrays import Floats
-from mocap_core.frames import NANOSECONDS, REWIND_NS, BodyFrame, Origin, Stamper
-from mocap_drivers.device_clock import DeviceClock
+from mocap_core import rig
+from mocap_core.arrays import Bools, Floats, unit
+from mocap_core.frames import BodyFrame, Origin, Stamper, Step
+from mocap_core.poses import Poses
+from mocap_drivers.capture import Capture, NativeRig
+from mocap_drivers.gloves import hand_frame
+from mocap_drivers.sample_order import SampleOrder
+from mocap_drivers.senders import Senders
+from mocap_drivers.tracked_things import UNNAMED, Thing, TrackedThings
 from mocap_drivers.udp import BadPacket, Datagram
 from mocap_drivers.xsens import protocol, segments
-
-PATIENCE_NS = NANOSECONDS // 10
-"""Samples that are not new are repeats or stragglers. After this long of nothing else, they are
-MVN itself, paused or stepping back."""
-
-RELEASE_NS = NANOSECONDS // 2
-"""After this long a silence, a sender's source name passes to the next new sender."""
-
-MOST_SENDERS = 16
+from mocap_drivers.xsens.protocol import FINGER_SEGMENTS, MOST_PROPS, SEGMENTS
 
 
 class _Body(NamedTuple):
-    origin: Origin
     id: str
     name: str
-    positions: Floats
-    rotations: Floats
+    rows: Floats
+    """As from `protocol.read_items`, without the props."""
+    sound: Bools
+
+
+@dataclass
+class _Frame:
+    """The characters that were sampled together."""
+
+    origin: Origin
+    sample: tuple[int, int]
+    """Device time and counter."""
+    bodies: list[_Body] = field(default_factory=list)
+    things: list[Thing] = field(default_factory=list)
 
 
 class Decoder:
     """One port's traffic. A second MVN that sends to it at once becomes the source `<source>-2`."""
 
-    def __init__(self, source: str) -> None:
-        self._source = source
-        self._streams: list[_Stream] = []
+    def __init__(self, source: str, native: bool = False) -> None:
+        self._senders = Senders(source, _Stream)
+        self._native = native
 
-    def decode(self, datagrams: Sequence[Datagram]) -> tuple[list[BodyFrame], list[BadPacket]]:
-        """Returns frames, and what was wrong. Characters sampled together share a frame."""
-        bodies: dict[Origin, list[_Body]] = defaultdict(list)
-        problems = []
+    def decode(self, datagrams: Sequence[Datagram]) -> Capture:
+        """Characters sampled together share a frame."""
+        capture = Capture()
+        heard: dict[_Stream, None] = {}
         for data, sender, arrival_ns in datagrams:
             try:
-                packet = protocol.parse(data)
-                if packet and (body := self._stream(sender, arrival_ns).read(packet, arrival_ns)):
-                    bodies[body.origin].append(body)
+                if packet := protocol.parse(data):
+                    stream = self._senders.stream(sender, arrival_ns)
+                    heard[stream] = None
+                    capture.lost += stream.read(packet, arrival_ns)
             except BadPacket as problem:
-                problems.append(problem)
-        for stream in self._streams:
-            stream.close_frame()
-        return [_frame(together) for together in bodies.values()], problems
+                capture.problems.append(problem)
+        for stream in heard:
+            for frame in stream.take_frames():
+                if frame.bodies:
+                    self._add_bodies(frame, capture)
+                if frame.things:
+                    objects = stream.things.frame(frame.origin, frame.things, frame.sample[0])
+                    capture.objects.append(objects)
+        return capture
 
-    def _stream(self, sender: Hashable, now_ns: int) -> "_Stream":
-        streams = self._streams
-        for stream in streams:
-            if stream.sender == sender:
-                return stream
-        free = (n for n, each in enumerate(streams) if abs(now_ns - each.heard_ns) > RELEASE_NS)
-        slot = next(free, len(streams))
-        if slot == MOST_SENDERS:
-            raise BadPacket(f"more than {MOST_SENDERS} programs are sending to this port")
-        source = f"{self._source}-{slot + 1}" if slot else self._source
-        streams[slot : slot + 1] = [_Stream(source, sender)]
-        return streams[slot]
-
-
-@dataclass
-class _Character:
-    name: str = ""
-    clock: DeviceClock = field(default_factory=DeviceClock)
-    last: tuple[int, int] | None = None
-    """Device time and counter of the last sample that was used."""
-    arrival_ns: int = 0
+    def _add_bodies(self, frame: _Frame, capture: Capture) -> None:
+        ids, names, _, _ = zip(*frame.bodies, strict=True)
+        rows = np.array([body.rows[:SEGMENTS] for body in frame.bodies])
+        poses = segments.to_rig(rows[..., :3], unit(rows[..., 3:]))
+        capture.bodies.append(BodyFrame(frame.origin, ids, names, poses))
+        if gloved := [body for body in frame.bodies if len(body.rows) > SEGMENTS]:
+            own = _own_joints(frame.origin, segments.GLOVED, gloved)
+            measured = own.poses.confidences[:, segments.HANDS].min(axis=-1) > rig.LOST
+            hands = own.poses.rotations[:, segments.HANDS]
+            capture.hands.append(hand_frame(frame.origin, own.ids, hands, measured))
+            if self._native:
+                capture.native.append((segments.GLOVED, own))
+        if self._native and (bare := [body for body in frame.bodies if len(body.rows) == SEGMENTS]):
+            capture.native.append((segments.BODY, _own_joints(frame.origin, segments.BODY, bare)))
 
 
 class _Stream:
     """What one MVN sends."""
 
-    def __init__(self, source: str, sender: Hashable) -> None:
-        self.sender = sender
-        self.heard_ns = 0
+    def __init__(self, source: str) -> None:
+        self.things = TrackedThings()
         self._stamper = Stamper(source)
         self._parts = protocol.Reassembler()
-        self._characters: dict[int, _Character] = defaultdict(_Character)
-        self._open: tuple[tuple[int, int], Origin, set[int]] | None = None
+        self._names: dict[int, str] = {}
+        self._orders: dict[tuple[int, bool], SampleOrder] = defaultdict(SampleOrder)
+        """By character and whether it is a body, since MVN may renumber them at any time."""
+        self._frames: list[_Frame] = []
+        self._in_last_frame: set[int] = set()
 
-    def read(self, packet: protocol.Packet, arrival_ns: int) -> _Body | None:
-        self.heard_ns = arrival_ns
-        character = self._characters[packet.character]
+    def read(self, packet: protocol.Packet, arrival_ns: int) -> int:
+        """Returns how many of this character's samples were lost before this one."""
+        character = packet.character
         if packet.type == protocol.METADATA:  # Its counter and time code are always 0
-            character.name = protocol.character_name(packet.payload) or character.name
-            return None
-        payload = self._parts.add(packet)
-        body = protocol.body_segments(packet.type, payload) if payload else None
-        sample = packet.time_ns, packet.sample
-        if body is None or not self._accept(character, sample, arrival_ns):
-            return None
-        stamp_ns = character.clock.capture_ns(packet.time_ns, arrival_ns)
-        name = character.name or f"{self._stamper.source} {packet.character + 1}"
-        origin = self._origin(packet.character, sample, stamp_ns)
-        return _Body(origin, str(packet.character), name, *body)
+            if name := protocol.character_name(packet.payload):
+                self._names[character] = name
+            return 0
+        if not (payload := self._parts.add(packet)):
+            return 0
+        rows, sound = protocol.read_items(packet.type, payload)
+        if 1 < len(rows) < SEGMENTS:
+            raise BadPacket(f"{len(rows)} segments are neither a body nor a tracked object")
+        order, time_ns = self._orders[character, len(rows) > 1], packet.time_ns
+        step = order.step(time_ns, packet.sample, arrival_ns)
+        if step is Step.STALE:
+            return 0
+        if step is Step.RESTART:
+            self._restart(order)
+        stamp_ns = order.clock.capture_ns(time_ns, arrival_ns)
+        self._add(self._frame(character, (time_ns, packet.sample), stamp_ns), character, rows, sound)
+        return order.missed
 
-    def close_frame(self) -> None:
-        """The next body starts a new frame, even if it belongs to the same sample."""
-        self._open = None
+    def take_frames(self) -> list[_Frame]:
+        """The next character starts a new frame, even if it belongs to the same sample."""
+        frames, self._frames = self._frames, []
+        return frames
 
-    def _accept(self, character: _Character, sample: tuple[int, int], arrival_ns: int) -> bool:
-        if character.last is not None:
-            step_ns, waited_ns = sample[0] - character.last[0], arrival_ns - character.arrival_ns
-            is_recent = 0 <= waited_ns < PATIENCE_NS
-            if sample <= character.last and step_ns > -REWIND_NS and is_recent:
-                return False
-            if step_ns < 0 or step_ns > max(waited_ns, 0) + REWIND_NS:
-                self._restart()
-            elif step_ns == 0:
-                character.clock.reset()
-        character.last, character.arrival_ns = sample, arrival_ns
-        return True
-
-    def _restart(self) -> None:
+    def _restart(self, leader: SampleOrder) -> None:
         """MVN has restarted, looped or sought, which it does for all its characters at once."""
         self._stamper.restart()
-        self.close_frame()
-        for character in self._characters.values():
-            character.last = None
-            character.clock.reset()
+        self._in_last_frame.clear()
+        for order in self._orders.values():
+            if order is not leader:
+                order.reset()
 
-    def _origin(self, character: int, sample: tuple[int, int], stamp_ns: int) -> Origin:
-        if self._open is None or self._open[0] != sample or character in self._open[2]:
-            self._open = sample, self._stamper.next(stamp_ns), set()
-        self._open[2].add(character)
-        return self._open[1]
+    def _frame(self, character: int, sample: tuple[int, int], stamp_ns: int) -> _Frame:
+        frames, present = self._frames, self._in_last_frame
+        if not (frames and present and frames[-1].sample == sample) or character in present:
+            frames.append(_Frame(self._stamper.next(stamp_ns), sample))
+            present.clear()
+        present.add(character)
+        return frames[-1]
+
+    def _add(self, frame: _Frame, character: int, rows: Floats, sound: Bools) -> None:
+        id, name = str(character), self._names.get(character)
+        if len(rows) == 1:
+            frame.things.append(_thing(id, name or UNNAMED, rows[0]))
+            return
+        # Counted from the items, since the old header has no counts.
+        hands, props = divmod(len(rows) - SEGMENTS, FINGER_SEGMENTS)
+        if hands > 1 or props > MOST_PROPS:  # An unknown layout, of which the body is still good
+            rows, sound = rows[:SEGMENTS], sound[:SEGMENTS]
+        elif props:
+            held = slice(SEGMENTS, SEGMENTS + props)
+            frame.things += [
+                _thing(f"{id}/prop{number + 1}", UNNAMED, rows[held][number])
+                for number in np.flatnonzero(sound[held])
+            ]
+            rows, sound = np.delete(rows, held, axis=0), np.delete(sound, held)
+        name = name or f"{self._stamper.source} {character + 1}"
+        frame.bodies.append(_Body(id, name, rows, sound))
 
 
-def _frame(bodies: list[_Body]) -> BodyFrame:
-    origins, ids, names, positions, rotations = zip(*bodies, strict=True)
-    poses = segments.to_rig(np.array(positions), np.array(rotations))
-    return BodyFrame(origins[0], ids, names, poses)
+def _thing(id: str, kind: str, row: Floats) -> Thing:
+    return Thing(id, kind, row[:3], unit(row[3:]))
+
+
+def _own_joints(origin: Origin, native: NativeRig, bodies: list[_Body]) -> BodyFrame:
+    ids, names, each, sound = zip(*bodies, strict=True)
+    rows = np.array(each)
+    poses = Poses(rows[..., :3], unit(rows[..., 3:]), np.where(sound, rig.MEASURED, rig.LOST))
+    return BodyFrame(origin, ids, names, poses, rig=native.name)
