@@ -1,0 +1,1 @@
+"""Gestures: taught by example, and found in any performer's movement."""
