@@ -1,4 +1,4 @@
-"""Standing height, estimated for players who have not given theirs."""
+"""Standing height: given, estimated as a player moves, or measured on request."""
 
 import numpy as np
 
@@ -16,6 +16,9 @@ MEMORY = np.dtype(
         ("aloft_s", float),  # How long it has been too high for the feet to touch the ground
         ("launch", float),  # Its speed as it got there
         ("confirmed", bool),  # Whether `goal` is more than a guess from the first frame
+        ("asked", bool),  # Whether a measurement is waiting for the player to stand still
+        ("measured", bool),  # Whether `goal` is that measurement
+        ("given", float),
     ]
 )
 
@@ -29,6 +32,12 @@ LONGEST_JUMP_S = 1.0
 STILL_SPEED = 0.4  # Walkers carry their heads low
 SHRINK_AFTER_S = 4.0
 GLIDE_S, SLOWEST_GLIDE = 0.2, 0.05
+MEASURE_AFTER_S = 0.5
+
+
+def ask(state: State) -> None:
+    """Has each height measured once its player stands still. That overrules a given one."""
+    state["asked"], state["still_s"] = True, 0
 
 
 def standing_height(
@@ -61,7 +70,13 @@ def standing_height(
     estimate = clamp(np.where(stood_up, head, estimate), *ESTIMATE_RANGE)
     state["still_s"][shorter] = 0
     known = given > 0
-    state["goal"] = goal = np.where(known, clamp(given, *GIVEN_RANGE), estimate)
+    state["measured"] &= given == state["given"]  # Whichever came last holds
+    state["given"] = given
+    goal = np.where(state["measured"], state["goal"], np.where(known, given, estimate))
+    ready = state["asked"] & (state["still_s"] > MEASURE_AFTER_S) & (abs(head - level) < TOLERANCE)
+    state["asked"] &= ~ready
+    state["measured"] |= ready
+    state["goal"] = goal = clamp(np.where(ready, head, goal), *GIVEN_RANGE)
     state["confirmed"] |= settled | known
 
     glide = np.maximum(np.abs(goal - state["height"]) / GLIDE_S, SLOWEST_GLIDE) * dt

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from mocap_core.arrays import Floats
+from mocap_core.arrays import Bools, Floats, Ints
 from mocap_core.poses import Poses
 
 Ground: TypeAlias = Callable[[Floats], Floats]
@@ -14,6 +14,10 @@ Ground: TypeAlias = Callable[[Floats], Floats]
 
 State: TypeAlias = NDArray[Any]
 """A structured array with one record for each player."""
+
+
+def level_ground(floor: float) -> Ground:
+    return lambda points: np.full(points.shape[:-1], floor)
 
 
 class Tracking(NamedTuple):
@@ -26,6 +30,9 @@ class Tracking(NamedTuple):
     dt: Floats
     """(players,) seconds since each one's last frame, above zero."""
     ground: Ground
+
+    def of(self, players: Ints | Bools) -> "Tracking":
+        return Tracking(self.trackers[players], self.scale[players], self.dt[players], self.ground)
 
     def settled(self) -> "Tracking":
         """This instant, held for so long that anything smoothed has caught up with it."""

@@ -1,16 +1,21 @@
-"""The body node: tracked points in, whole bodies out."""
+"""The body node: tracked points and partly seen skeletons in, whole bodies out."""
 
 import time
+from collections.abc import Callable
 
 from rclpy.clock import Clock
 from rclpy.clock_type import ClockType
 from rclpy.node import Node
 
+from mocap_body.filling import LegFiller
+from mocap_body.players import Key
 from mocap_body.settings import BodySettings
 from mocap_body.solver import BodySolver
+from mocap_core.errors import unknown
 from mocap_core.frames import BodyFrame
 from mocap_core.ros import state, topics
 from mocap_core.ros.node import declare_settings, run_node
+from mocap_msgs.srv import ForPerformer
 
 AGEING_PERIOD_S = 0.5
 FRAMES_AT_ONCE = 4
@@ -23,27 +28,63 @@ to let a frame of each come in before the next."""
 class BodyNode(Node):
     def __init__(self) -> None:
         super().__init__("body")
-        self._solver = BodySolver(declare_settings(self, BodySettings))
+        settings = declare_settings(self, BodySettings)
+        self._solver, self._filler = BodySolver(settings), LegFiller(settings)
+        self._names: dict[Key, str] = {}
         self._last_sources: set[str] = set()
         self._publish = state.skeleton_publisher(self, topics.INFERRED_SKELETONS)
         state.subscribe_trackers(self, topics.SOURCE_TRACKERS, self._on_trackers)
+        if settings.fill_legs != "never":
+            state.subscribe_skeletons(self, topics.SOURCE_SKELETONS, self._on_skeletons)
+        self.create_service(ForPerformer, "~/calibrate", self._calibrate)
         # Movement runs on the frames' stamps. Only who is still here goes by arrival.
-        self.create_timer(
-            AGEING_PERIOD_S,
-            lambda: self._solver.age(AGEING_PERIOD_S),
-            clock=Clock(clock_type=ClockType.STEADY_TIME),
-        )
+        self.create_timer(AGEING_PERIOD_S, self._age, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def _on_trackers(self, frames: list[BodyFrame]) -> None:
         started, sources = time.monotonic(), {frame.origin.source for frame in frames}
-        # A backlog goes out as it is solved, or the stage would take the silence for a departure.
-        size = FRAMES_AT_ONCE * len(sources)
-        for start in range(0, len(frames), size):
-            for frame in self._solver.solve(frames[start : start + size]):
-                self._publish(frame)
+        for frame in frames:
+            source = frame.origin.source
+            for id, name in zip(frame.ids, frame.names, strict=True):
+                self._names[source, id] = name
+        self._pass_on(self._solver.solve, frames)
         if len(sources | self._last_sources) > 1:
             time.sleep(max(started + GATHER_S - time.monotonic(), 0))
         self._last_sources = sources
+
+    def _on_skeletons(self, frames: list[BodyFrame]) -> None:
+        self._pass_on(self._filler.fill, frames)
+
+    def _pass_on(
+        self, solve: Callable[[list[BodyFrame]], list[BodyFrame]], frames: list[BodyFrame]
+    ) -> None:
+        # A backlog goes out as it is solved, or the stage would take the silence for a departure.
+        size = FRAMES_AT_ONCE * len({frame.origin.source for frame in frames})
+        for start in range(0, len(frames), size):
+            for frame in solve(frames[start : start + size]):
+                self._publish(frame)
+
+    def _age(self) -> None:
+        self._solver.age(AGEING_PERIOD_S)
+        self._filler.age(AGEING_PERIOD_S)
+        self._names = {key: self._names[key] for key in self._solver.players}
+
+    def _calibrate(
+        self, request: ForPerformer.Request, response: ForPerformer.Response
+    ) -> ForPerformer.Response:
+        # As on the stage, someone without a name goes by their source's.
+        names = {key: name.strip() or key[0] for key, name in self._names.items()}
+        chosen = {key: name for key, name in names.items() if request.performer in ("", name)}
+        self._solver.calibrate(chosen)
+        response.success = bool(chosen)
+        if chosen:
+            response.message = (
+                f"measuring {', '.join(chosen.values())}: stand straight and still, and look ahead"
+            )
+        elif names:
+            response.message = unknown("performer", request.performer, sorted({*names.values()}))
+        else:
+            response.message = "nobody is sending trackers"
+        return response
 
 
 def main() -> None:

@@ -15,6 +15,12 @@ class BodySettings:
         low=0,
         high=10,
     )
+    fill_legs: str = setting(
+        "guessed",
+        "Which legs of a skeleton are replaced: lost ones, those and the sensor's guesses, or none",
+        choices=("lost", "guessed", "never"),
+    )
+    fill_except: tuple[str, ...] = setting((), "Sources whose lost legs are to stay lost")
     forget_after: float = setting(
         10.0, "A player who is silent this long has left, seconds", low=0.1, high=3600
     )

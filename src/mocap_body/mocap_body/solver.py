@@ -1,18 +1,19 @@
 """Whole bodies for any number of players, who come and go."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from mocap_body import height
-from mocap_body.method import Ground, Method, State, Tracking
+from mocap_body import extra_trackers, height
+from mocap_body.method import Ground, Method, State, Tracking, level_ground
+from mocap_body.players import Key, Players, join, put, share_out
 from mocap_body.procedural import Procedural
 from mocap_body.settings import BodySettings
 from mocap_core import quat, rig
-from mocap_core.arrays import Floats, Ints, Z, length, unit
+from mocap_core.arrays import Bools, Floats, Z, length, unit
 from mocap_core.errors import MocapError, unknown
-from mocap_core.frames import NANOSECONDS, BodyFrame, Continuity, Origin, Step
+from mocap_core.frames import NANOSECONDS, BodyFrame, Origin
 from mocap_core.motion import Motion
 from mocap_core.poses import Poses
 
@@ -37,28 +38,23 @@ class BodySolver:
         if settings.method not in METHODS:
             raise MocapError(unknown("method", settings.method, METHODS))
         self._method = METHODS[settings.method](settings)
-        self._ground = ground or (lambda points: np.full(points.shape[:-1], settings.floor))
+        self._ground = ground or level_ground(settings.floor)
         self._forget_after = settings.forget_after
-        self._continuity = Continuity()
-        self._rows: dict[Hashable, int] = {}
-        self._free_rows: list[int] = []
-        self._table = np.zeros(
-            0,
+        self._players = Players(
             [
-                ("stamp_ns", np.int64),
-                ("silent_s", float),
                 ("seen", bool),  # Whether the head has ever been tracked
                 ("head_position", float, 3),
                 ("head_rotation", float, 4),
                 ("height", height.MEMORY),
                 ("method", self._method.memory),
-            ],
+                ("extra", extra_trackers.MEMORY),
+            ]
         )
 
     @property
-    def players(self) -> list[Hashable]:
+    def players(self) -> list[Key]:
         """The (source, id) of everyone who is remembered."""
-        return list(self._rows)
+        return self._players.keys
 
     def solve(self, frames: Sequence[BodyFrame]) -> list[BodyFrame]:
         """Bodies for frames of trackers, in the same order and with the same origins.
@@ -68,113 +64,73 @@ class BodySolver:
         """
         for frame in frames:
             _check(frame)
-        # A player's n-th frame must wait for the one before, so it joins the n-th batch.
-        turns: dict[Hashable, int] = {}
-        batches: defaultdict[int, list[int]] = defaultdict(list)
-        for index, frame in enumerate(frames):
-            keys = [(frame.origin.source, id) for id in frame.ids]
-            turn = max((turns.get(key, 0) for key in keys), default=0)
-            turns.update(dict.fromkeys(keys, turn + 1))
-            batches[turn].append(index)
         solved: dict[int, BodyFrame] = {}
-        for turn in sorted(batches):
-            solved |= self._solve_batch({index: frames[index] for index in batches[turn]})
+        for batch in self._players.turns(frames):
+            given = [frames[index] for index in batch]
+            fresh, rows, state = self._players.admit(given)
+            if len(rows):
+                bodies = self._step(state, *_trackers(given, fresh))
+                self._players.write(rows, state)
+                solved |= {batch[n]: each for n, each in share_out(given, fresh, bodies).items()}
         return [solved[index] for index in sorted(solved)]
+
+    def calibrate(self, players: Iterable[Key]) -> None:
+        """Measures these players again, each as soon as they stand still and look ahead."""
+        rows = [self._players.row(key) for key in players if key in self._players]
+        state = self._players.read(rows)
+        height.ask(state["height"])
+        self._players.write(rows, state)
 
     def age(self, seconds: float) -> None:
         """Lets time pass, and forgets the players who have been silent for `forget_after`."""
-        self._table["silent_s"] += seconds
-        gone = self._table["silent_s"] > self._forget_after
-        for key in [key for key, row in self._rows.items() if gone[row]]:
+        for key in self._players.age(seconds, self._forget_after):
             self.forget(key)
 
-    def forget(self, key: Hashable) -> None:
+    def forget(self, key: Key) -> None:
         """Drops all that is known of the player (source, id), their estimated height too."""
-        if key in self._rows:
-            self._free_rows.append(self._rows.pop(key))
-            self._continuity.forget(key)
+        self._players.forget(key)
 
-    def _solve_batch(self, frames: dict[int, BodyFrame]) -> dict[int, BodyFrame]:
-        rows: list[int] = []
-        stamps: list[int] = []
-        fresh: dict[int, BodyFrame] = {}
-        for index, frame in frames.items():
-            admitted = [self._admit(frame.origin, id) for id in frame.ids]
-            if kept := [body for body, row in enumerate(admitted) if row is not None]:
-                fresh[index] = _select(frame, kept)
-                rows += [row for row in admitted if row is not None]
-                stamps += [frame.origin.stamp_ns] * len(kept)
-        if not rows:
-            return {}
-
-        state = self._table[rows]
-        bodies = self._step(state, np.array(stamps), *_join(list(fresh.values())))
-        self._table[rows] = state
-
-        solved, start = {}, 0
-        for index, frame in fresh.items():
-            end = start + len(frame.ids)
-            solved[index] = BodyFrame(frame.origin, frame.ids, frame.names, bodies[start:end])
-            start = end
-        return solved
-
-    def _admit(self, origin: Origin, id: str) -> int | None:
-        """The player's row in the table, or None if this frame is stale."""
-        key = (origin.source, id)
-        step = self._continuity.step(key, origin)
-        if step is Step.STALE:
-            return None
-        if key not in self._rows:
-            if not self._free_rows:
-                size = len(self._table)
-                self._table = np.concatenate([self._table, np.zeros(size + 1, self._table.dtype)])
-                self._free_rows = list(range(size, len(self._table)))
-            self._rows[key] = self._free_rows.pop()
-        if step is Step.RESTART:
-            self._table[self._rows[key]] = 0
-        return self._rows[key]
-
-    def _step(self, state: State, stamps_ns: Ints, trackers: Poses, heights: Floats) -> Poses:
-        state["silent_s"] = 0
+    def _step(self, state: State, trackers: Poses, heights: Floats) -> Poses:
         present = state["seen"] | (trackers.confidence("head") > rig.LOST)
         if present.all():
-            return self._infer(state, stamps_ns, trackers, heights)
+            return self._infer(state, trackers, heights)
         # Until a head is seen there is nothing to hang a body from.
         bodies, some = Poses.t_pose(len(state)), state[present]
         bodies.confidences[:] = rig.LOST
         if present.any():
-            found = self._infer(some, stamps_ns[present], trackers[present], heights[present])
+            put(bodies, present, self._infer(some, trackers[present], heights[present]))
             state[present] = some
-            bodies.positions[present] = found.positions
-            bodies.rotations[present] = found.rotations
-            bodies.confidences[present] = found.confidences
         return bodies
 
-    def _infer(self, state: State, stamps_ns: Ints, trackers: Poses, heights: Floats) -> Poses:
+    def _infer(self, state: State, trackers: Poses, heights: Floats) -> Poses:
         position, rotation = trackers.position("head"), trackers.rotation("head")
         lost = trackers.confidence("head") <= rig.LOST
         position[lost] = state["head_position"][lost]
         rotation[lost] = state["head_rotation"][lost]
         trackers.confidence("head")[lost] = rig.INFERRED
 
-        gap = (stamps_ns - state["stamp_ns"]) / NANOSECONDS
+        gap = state["gap_s"]
         moved = length(position - state["head_position"])[:, 0]
         new = ~state["seen"] | (gap > LONGEST_GAP_S) | (moved > TELEPORT_DISTANCE + TOP_SPEED * gap)
         dt = np.where(new, SHORTEST_STEP_S, np.maximum(gap, SHORTEST_STEP_S))
-        state["seen"], state["stamp_ns"] = True, stamps_ns
+        state["seen"] = True
         state["head_position"], state["head_rotation"] = position, rotation
 
         above_ground = position[:, 2] - self._ground(position[:, :2])
         upright = np.where(lost, 0, quat.rotate(rotation, Z)[:, 2])
+        asked = state["height"]["asked"].copy()
         standing = height.standing_height(
             state["height"], heights, above_ground, upright, moved / dt, dt
         )
-        scale = standing / rig.REST_HEAD_HEIGHT
+        extra_trackers.refit(state["extra"], asked & ~state["height"]["asked"])
+        tracking = Tracking(trackers, standing / rig.REST_HEAD_HEIGHT, dt, self._ground)
         if new.any():
-            started = np.zeros(new.sum(), self._method.memory)
-            self._method.start(started, Tracking(trackers[new], scale[new], dt[new], self._ground))
+            started = np.zeros(new.sum(), state["method"].dtype)
+            self._method.start(started, tracking.of(new))
             state["method"][new] = started
-        return self._method.step(state["method"], Tracking(trackers, scale, dt, self._ground))
+        bodies = self._method.step(state["method"], tracking)
+        extra_trackers.obey(state["extra"], tracking, bodies, new)
+        return bodies
 
 
 def infer(
@@ -212,27 +168,16 @@ def _check(frame: BodyFrame) -> None:
         raise MocapError(f"source {source!r} needs one name and one height for each of its ids")
 
 
-def _select(frame: BodyFrame, bodies: list[int]) -> BodyFrame:
-    if len(bodies) == len(frame.ids):
-        return frame
-    return BodyFrame(
-        frame.origin,
-        tuple(frame.ids[body] for body in bodies),
-        tuple(frame.names[body] for body in bodies),
-        frame.poses[bodies],
-        None if frame.heights is None else frame.heights[bodies],
-    )
-
-
-def _join(frames: list[BodyFrame]) -> tuple[Poses, Floats]:
-    """The frames' trackers and heights in double precision. A joint that is no pose is lost."""
-    positions = np.concatenate([frame.poses.positions for frame in frames], dtype=float)
-    rotations = np.concatenate([frame.poses.rotations for frame in frames], dtype=float)
-    confidences = np.concatenate([frame.poses.confidences for frame in frames], dtype=float)
+def _trackers(frames: list[BodyFrame], kept: Bools) -> tuple[Poses, Floats]:
+    """The trackers and heights of some of the frames' bodies. A joint that is no pose is lost."""
+    poses = join([frame.poses for frame in frames])
     heights = np.concatenate(
         [np.zeros(len(frame.ids)) if frame.heights is None else frame.heights for frame in frames],
         dtype=float,
     )
+    if not kept.all():
+        poses, heights = poses[kept], heights[kept]
+    positions, rotations, confidences = poses.positions, poses.rotations, poses.confidences
     usable = np.isfinite(length(positions)) & (np.abs(length(rotations) - 1) < 0.5)
     trackers = Poses(
         np.where(usable, positions, 0),

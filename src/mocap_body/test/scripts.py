@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mocap_body.settings import BodySettings
 from mocap_body.solver import BodySolver
 from mocap_core import quat, rig
 from mocap_core.arrays import X, Y, Z
@@ -11,6 +12,7 @@ from mocap_core.poses import Poses
 
 HEIGHT = rig.REST_HEAD_HEIGHT
 BALL_HEIGHT = 0.02
+AIR_S = 0.6
 SIDE = np.array([1, -1])
 
 
@@ -52,15 +54,34 @@ def walker(t, forward=0.0, left=0.0, stop=np.inf, z=0.0, **others):
     return trackers(t, travel(t, forward, stop=stop), travel(t, left, stop=stop), z - dip, **others)
 
 
+def leap(t):
+    """Down, up through a ballistic flight from 1.5 s, and down again to absorb it."""
+    u, speed = t - 1.5, 9.81 * AIR_S / 2
+    outside = np.maximum(-u, u - AIR_S)
+    return np.where(
+        outside < 0,
+        speed * u - 9.81 * u * u / 2,
+        -speed * outside * np.exp(-outside / 0.2) * ease(outside, 1.2, 0.4),
+    )
+
+
+def lose(poses, frames, *joints):
+    for joint in joints:
+        poses.confidence(joint)[frames] = rig.LOST
+        poses.position(joint)[frames] = 0
+    return poses
+
+
 def frame(poses, time, source="vr", epoch=0, ids=None, height=HEIGHT):
     ids = tuple(ids or map(str, range(len(poses))))
     origin = Origin(source, epoch, round(time * 1000), round(time * 1e9))
     return BodyFrame(origin, ids, ids, poses, np.broadcast_to(height, len(ids)))
 
 
-def perform(t, scripts, height=HEIGHT, **options):
+def perform(t, scripts, height=HEIGHT, ground=None, **settings):
     """The inferred motion for each named script, all solved as one crowd."""
-    crowd, solver = Poses.stack(list(scripts.values())), BodySolver(**options)
+    crowd = Poses.stack(list(scripts.values()))
+    solver = BodySolver(BodySettings(**settings), ground)
     frames = solver.solve([frame(crowd[:, n], time, height=height) for n, time in enumerate(t)])
     bodies = Poses.stack([each.poses for each in frames])
     return {name: Motion(str(name), t, bodies[:, n]) for n, name in enumerate(scripts)}

@@ -1,36 +1,26 @@
-"""Standing, stepping, crouching and jumping, from scripted trackers."""
+"""Standing, stepping, crouching and jumping, by the procedural method."""
+
+from functools import partial
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from mocap_body.settings import BodySettings
 from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import Z
 from mocap_core.poses import Poses
 
 from . import scripts as s
 
+perform = partial(s.perform, method="procedural")
 T = s.ticks(6)
-AIR_S = 0.6
 TRAVELLERS = ["stroll", "walk", "run", "back", "left", "right", "shuffle", "diagonal"]
-
-
-def leap(t):
-    """Down, up through a ballistic flight from 1.5 s, and down again to absorb it."""
-    u, speed = t - 1.5, 9.81 * AIR_S / 2
-    outside = np.maximum(-u, u - AIR_S)
-    return np.where(
-        outside < 0,
-        speed * u - 9.81 * u * u / 2,
-        -speed * outside * np.exp(-outside / 0.2) * s.ease(outside, 1.2, 0.4),
-    )
 
 
 @pytest.fixture(scope="module")
 def did():
     sway = 0.07 * np.sin(2 * T)
-    return s.perform(
+    return perform(
         T,
         {
             "stand": s.trackers(T),
@@ -53,8 +43,8 @@ def did():
                 T, z=-1.35 * s.ease(T, 0.5, 3), left=[0.3, 0.2, -0.1], right=[0.3, -0.2, -0.1]
             ),
             "tiptoe": s.trackers(T, z=0.06 * s.ease(T, 0.5, 1.5)),
-            "jump": s.trackers(T, z=leap(T)),
-            "long jump": s.trackers(T, x=1.2 * s.ease(T, 1.2, 2.4), z=leap(T)),
+            "jump": s.trackers(T, z=s.leap(T)),
+            "long jump": s.trackers(T, x=1.2 * s.ease(T, 1.2, 2.4), z=s.leap(T)),
         },
     )
 
@@ -197,7 +187,7 @@ def test_legs_fall_in_with_the_arms_whichever_swings_first():
         scripts[sign] = s.walker(T, 1.3)
         scripts[sign].position("left_hand")[:] = scripts[sign].position("head") + left - swing
         scripts[sign].position("right_hand")[:] = scripts[sign].position("head") + right + swing
-    for motion in s.perform(T, scripts).values():
+    for motion in perform(T, scripts).values():
         hands, feet = (
             np.diff(s.both(s.during(motion, 3), joint)[..., 0]) for joint in ("hand", "foot")
         )
@@ -219,13 +209,14 @@ def test_feet_are_planted_on_the_callers_ground():
         lane: s.trackers(T, x, 10 * lane, 3 + rise * x - dip)
         for lane, rise in enumerate((0.2, -0.2, 0.15 / 0.4))
     }
-    for lane, motion in s.perform(T, scripts, ground=terrain).items():
+    for lane, motion in perform(T, scripts, ground=terrain).items():
         toes = s.both(motion, "toes")
         ends = np.stack([toes - [0, 0, s.BALL_HEIGHT], s.heels(motion)])
         above = (ends[..., 2] - terrain(ends)).min(axis=0)
         still = s.speeds(motion, toes) < 0.001
         assert still.mean() > 0.3
-        planted = still & (np.abs(s.heel_raise(motion)[1:]) < 3)
+        uphill = np.degrees(np.arctan((0.2, -0.2, 0)[lane]))
+        planted = still & (np.abs(s.heel_raise(motion)[1:] + uphill) < 3)
         assert np.abs(above[1:][planted]).max() < 0.015
         # A toe that starts right under a riser may brush it for a frame.
         assert (above < -0.002).mean() <= (0.005 if lane == 2 else 0)
@@ -234,7 +225,7 @@ def test_feet_are_planted_on_the_callers_ground():
 
 def test_the_floor_setting_moves_the_ground():
     t = s.ticks(0.1)
-    motion = s.perform(t, {"": s.trackers(t, z=-2)}, settings=BodySettings(floor=-2))[""]
+    motion = perform(t, {"": s.trackers(t, z=-2)}, floor=-2)[""]
     assert_allclose(s.soles(motion), -2, atol=0.002)
     assert s.knees(motion).max() < 15
 
@@ -247,7 +238,7 @@ def test_the_gait_is_the_same_far_away_and_turned(did):
         return Poses(positions, quat.multiply(turn, poses.rotations), poses.confidences)
 
     scripts = {"halt": s.walker(T, 1.3, stop=2.5), "diagonal": s.walker(T, 0.6, -0.7)}
-    for name, motion in s.perform(T, {k: moved(v) for k, v in scripts.items()}).items():
+    for name, motion in perform(T, {k: moved(v) for k, v in scripts.items()}).items():
         assert_allclose(motion.poses.positions, moved(did[name].poses).positions, atol=1e-4)
 
 
@@ -258,9 +249,9 @@ def test_the_gait_is_the_same_at_any_rate_with_uneven_stamps(did, rate):
     scripts = {
         "walk": s.walker(t, 1.3),
         "left": s.walker(t, left=0.5),
-        "jump": s.trackers(t, z=leap(t)),
+        "jump": s.trackers(t, z=s.leap(t)),
     }
-    for name, motion in s.perform(t, scripts).items():
+    for name, motion in perform(t, scripts).items():
         error = np.linalg.norm(motion.poses.positions - did[name].at(t).positions, axis=-1)
         # A step can only start on a frame, which shifts the whole walk by up to one.
         assert error[:, rig.index("left_upper_leg") :].mean() < 0.01 + 1.3 / min(rate, 60), name

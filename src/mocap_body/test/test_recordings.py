@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from mocap_body.settings import BodySettings
 from mocap_body.solver import infer
 from mocap_core import rig
 from mocap_core.axes import Axes
@@ -37,7 +38,9 @@ def truth(data):
 
 @pytest.fixture(scope="module")
 def did(truth):
-    return dict(zip(truth, infer(list(truth.values())), strict=True))
+    return dict(
+        zip(truth, infer(list(truth.values()), BodySettings(method="procedural")), strict=True)
+    )
 
 
 def errors(did, truth, name):
@@ -108,7 +111,7 @@ def test_a_real_headset_of_unknown_height_gives_a_standing_body(data, name):
     poses.positions[:, joints] = OPENXR.vectors_in(devices[..., :3])
     poses.rotations[:, joints] = OPENXR.rotations_in(devices[..., 3:])
     poses.confidences[:, joints] = np.isfinite(devices).all(axis=-1)
-    motion = s.perform(table[:, 0], {name: poses}, height=0.0)[name]
+    motion = s.perform(table[:, 0], {name: poses}, height=0.0, method="procedural")[name]
     assert motion.poses.is_valid()
     # The body floats for a moment when the wearer first stands taller than its estimate.
     assert (s.soles(motion).min(axis=1) > 0.03).mean() < 0.05

@@ -1,10 +1,9 @@
-"""The torso and the arms, from scripted trackers."""
+"""The torso and the arms, by the procedural method."""
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from mocap_body.settings import BodySettings
 from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import X, Y
 
@@ -13,13 +12,6 @@ from . import scripts as s
 T = s.ticks(5)
 GLANCE = np.radians(65) * (s.ease(T, 1, 1.25) - s.ease(T, 1.65, 1.9))
 HANGING, AHEAD = np.array([0.03, 0.23, -0.67]), np.array([0.4, 0.2, -0.2])
-
-
-def lose(poses, frames, *joints):
-    for joint in joints:
-        poses.confidence(joint)[frames] = rig.LOST
-        poses.position(joint)[frames] = 0
-    return poses
 
 
 def reach_to(point):
@@ -39,10 +31,10 @@ def wringing():
 
 SCRIPTS = {
     "glance": s.trackers(T, look=GLANCE),
-    "glance, no hands": lose(s.trackers(T, look=GLANCE), ..., "left_hand", "right_hand"),
+    "glance, no hands": s.lose(s.trackers(T, look=GLANCE), ..., "left_hand", "right_hand"),
     "look around": s.trackers(T, look=np.radians(60) * np.sin(1.5 * T)),
     "turn": s.trackers(T, yaw=np.pi / 2 * s.ease(T, 1, 1.8)),
-    "turn, no hands": lose(
+    "turn, no hands": s.lose(
         s.trackers(T, yaw=np.pi / 3 * s.ease(T, 1, 1.3)), ..., "left_hand", "right_hand"
     ),
     "spin": s.trackers(T, yaw=s.travel(T, 5.0)),
@@ -53,16 +45,16 @@ SCRIPTS = {
         T, left=np.stack([0.42 * np.sin(3 * T), 0.33 + 0 * T, -0.16 - 0.42 * np.cos(3 * T)], -1)
     ),
     "wring": wringing(),
-    "lost": lose(s.trackers(T, left=AHEAD), (T > 1) & (T < 3), "left_hand"),
-    "flicker": lose(s.trackers(T, left=AHEAD), np.arange(len(T)) % 10 > 7, "left_hand"),
-    "head only": lose(s.walker(T, 1.3), ..., "left_hand", "right_hand"),
-    "head lost": lose(s.trackers(T, x=2), (T > 1) & (T < 3), "head"),
+    "lost": s.lose(s.trackers(T, left=AHEAD), (T > 1) & (T < 3), "left_hand"),
+    "flicker": s.lose(s.trackers(T, left=AHEAD), np.arange(len(T)) % 10 > 7, "left_hand"),
+    "head only": s.lose(s.walker(T, 1.3), ..., "left_hand", "right_hand"),
+    "head lost": s.lose(s.trackers(T, x=2), (T > 1) & (T < 3), "head"),
 }
 
 
 @pytest.fixture(scope="module")
 def did():
-    return s.perform(T, SCRIPTS)
+    return s.perform(T, SCRIPTS, method="procedural")
 
 
 def miss(did, name, joint="left_hand"):
@@ -101,7 +93,7 @@ def test_the_torso_ignores_a_glance(did, name):
 
 def test_glance_time_sets_what_counts_as_a_glance():
     script = {"": SCRIPTS["glance, no hands"][:120]}
-    motion = s.perform(T[:120], script, settings=BodySettings(glance_time=0))[""]
+    motion = s.perform(T[:120], script, method="procedural", glance_time=0)[""]
     assert s.facing(motion).max() > 15
 
 

@@ -5,7 +5,16 @@ import numpy as np
 from mocap_body.curves import clamp, follow, ramp, soft_limit
 from mocap_body.method import State, Tracking
 from mocap_body.procedural.gait import Feet
-from mocap_body.procedural.geometry import SIDE, bone_length, from_axes, heading, pair, raised
+from mocap_body.procedural.geometry import (
+    MOST_ELBOW_BEND,
+    SIDE,
+    bone_length,
+    from_axes,
+    heading,
+    pair,
+    raised,
+    span,
+)
 from mocap_body.procedural.torso import Trunk
 from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import Bools, Floats, X, Y, cross, dot, length, unit
@@ -25,6 +34,7 @@ MEMORY = np.dtype(
 
 UPPER_ARM, FOREARM = bone_length("left_lower_arm"), bone_length("left_hand")
 ARM = UPPER_ARM + FOREARM
+TIGHTEST_FOLD = span(UPPER_ARM, FOREARM, MOST_ELBOW_BEND)
 COLLAR_ROOT = rig.REST_OFFSETS[rig.index("left_shoulder")]
 COLLAR = rig.REST_OFFSETS[rig.index("left_upper_arm")]
 
@@ -60,7 +70,7 @@ def pose(state: State, tracking: Tracking, trunk: Trunk, feet: Feet) -> tuple[Fl
     to_wrist = wrist - COLLAR_ROOT - quat.rotate(collar, COLLAR)
     reach = length(to_wrist)
     along = np.where(reach > 1e-9, unit(to_wrist), X)
-    eased = soft_limit(np.maximum(reach, 0.04), ARM - 0.005, ARM)
+    eased = soft_limit(np.maximum(reach, TIGHTEST_FOLD), ARM - 0.005, ARM)
 
     habit = _MID_ELBOW - (_MID_RANGE + along) * dot(along, _MID_ELBOW) / (
         1.001 + dot(along, _MID_RANGE)

@@ -28,6 +28,7 @@ TURN_LAG_S = 0.12
 HANDS_VOTE = 1.6  # For each metre of their spread and reach; the head's vote is 1
 HANDS_FADE_S = 0.4  # Their vote outlasts a short loss of tracking
 TRAVEL_VOTE = 2.5
+WAIST_VOTE = 30.0  # A tracker there all but settles it
 CHEST_TWIST = 0.35  # Share of the hands' turn from the hips that the shoulders take
 _HANDS = pair("hand")
 
@@ -48,7 +49,7 @@ def start(state: State, tracking: Tracking) -> Facing:
     head = quat.yaw(tracking.trackers.rotation("head"))
     state["attention"] = head
     state["yaw"] = yaw = head + np.angle(
-        1 + HANDS_VOTE * _hands(state, tracking, head) / heading(head)
+        1 + (HANDS_VOTE * _hands(state, tracking, head) + _waist(tracking)) / heading(head)
     )
     return Facing(yaw, np.zeros_like(yaw), np.zeros_like(yaw), head - yaw)
 
@@ -74,7 +75,7 @@ def turn(state: State, tracking: Tracking, velocity: Values, glance_s: float) ->
     state["attention"] = head - aside
 
     # People walk along the line they face, forward or back, unless it is plainly a side-step.
-    votes = heading(state["attention"]) + HANDS_VOTE * hands
+    votes = heading(state["attention"]) + HANDS_VOTE * hands + _waist(tracking)
     along = np.cos(np.angle(velocity / heading(yaw)))
     travel = heading(np.angle(velocity)) * np.sign(along) * ramp(np.abs(along), 0.55, 0.9)
     votes += TRAVEL_VOTE * ramp(speed, 0.25, 1.1) * travel
@@ -88,6 +89,12 @@ def turn(state: State, tracking: Tracking, velocity: Values, glance_s: float) ->
     spring(state["twist"], state["twist_speed"], clamp(twist, -0.5, 0.5), 0.05, dt)
     strain = np.sign(look) * ramp(np.abs(look), 0.6, TWIST_LIMIT) * 0.5
     return Facing(yaw, state["yaw_speed"], state["twist"] + strain, look)
+
+
+def _waist(tracking: Tracking) -> Values:
+    worn = tracking.trackers.confidence("hips") > rig.LOST
+    vote: Values = WAIST_VOTE * worn * heading(quat.yaw(tracking.trackers.rotation("hips")))
+    return vote
 
 
 def _hands(state: State, tracking: Tracking, head_yaw: Floats) -> Values:

@@ -26,6 +26,7 @@ MEMORY = np.dtype(
         ("goal", complex, 2),
         ("yaw", float, 2),
         ("floor", float, 2),
+        ("slope", complex, 2),
         ("swinging", bool, 2),
         ("progress", float, 2),  # Of the swing, from 0 to 1
         ("left_s", float, 2),  # Until it ends
@@ -47,6 +48,8 @@ SIDE_SPREAD = 0.8  # Extra width for each metre of a side-step
 NARROWEST = 0.11  # Between the middles of the feet, across the body
 TURN_LOOKAHEAD_S = 0.25
 HALF_SOLE = 0.095  # From the middle of a foot to its heel, and to its ball
+_SOLE = np.array([0, -1, 1, -0.4j, 0.4j])  # Its middle, ends and sides
+STEEPEST_SLOPE = 0.7
 TOE_OUT = np.radians(8)
 MOST_TWIST = np.radians(70)  # Beyond this a planted foot swivels
 TIPTOE = 0.06  # A head higher than this above standing height is in the air
@@ -55,11 +58,13 @@ GRAVITY = 9.81
 
 
 class Feet(NamedTuple):
-    """(players, 2) each foot as if it were level; the legs add its roll."""
+    """(players, 2) each foot as if it lay flat; the legs add its roll."""
 
     spot: Values
     yaw: Floats
     floor: Floats
+    slope: Values
+    """Uphill, and as long as the gradient."""
     lift: Floats
     progress: Floats
     advance: Floats
@@ -73,7 +78,7 @@ def start(state: State, tracking: Tracking, trunk: Trunk) -> Feet:
     state["centre"] = trunk.centre
     state["spot"] = state["goal"] = trunk.centre[:, None] + across[:, None] * SIDE
     state["yaw"] = trunk.yaw[:, None] + TOE_OUT * SIDE
-    state["floor"] = _ground(tracking, state["spot"], state["yaw"])
+    state["floor"], state["slope"] = _ground(tracking, state["spot"], state["yaw"])
     rhythm.start(state["rhythm"], tracking, trunk.yaw)
     return step(state, tracking, trunk)
 
@@ -122,7 +127,8 @@ def step(state: State, tracking: Tracking, trunk: Trunk) -> Feet:
     spots = state["spot"] + (kick + _swerve(state, frame)) * frame[:, None]
     jump = clearance + TUCK * scale * ramp(clearance, 0.0, 0.4)
     lift = np.maximum(lift * scale[:, None], jump[:, None])
-    return Feet(spots, state["yaw"], state["floor"], lift, t, travel.real, clearance)
+    ground = state["floor"], state["slope"]
+    return Feet(spots, state["yaw"], *ground, lift, t, travel.real, clearance)
 
 
 def _measure_travel(
@@ -197,9 +203,12 @@ def _swing(
     turn = (twist + coming_turn) * eased(2.5, 0.0, 0.4) * ramp(left_s, 0.0, 0.1)
     state["yaw"] += twist - clamp(twist - turn, -MOST_TWIST, MOST_TWIST)
     # Up early and down late, to clear the edge of a stair.
-    rise = _ground(tracking, goal, state["yaw"]) - state["floor"]
+    floor, slope = _ground(tracking, goal, state["yaw"])
+    rise = floor - state["floor"]
     timing = np.where(rise > 0, eased(4.0, 0.0, 0.2), eased(2.0, 0.35, 0.7))
-    state["floor"] += rise * np.where(swinging, timing, -np.expm1(-dt / 0.03))
+    timing = np.where(swinging, timing, -np.expm1(-dt / 0.03))
+    state["floor"] += rise * timing
+    state["slope"] += (slope - state["slope"]) * timing
 
     landing = (share >= 1) & ~flying[:, None]
     state["progress"][landing] = 0
@@ -214,9 +223,15 @@ def _swerve(state: State, frame: Values) -> Values:
     return detour
 
 
-def _ground(tracking: Tracking, spots: Values, yaw: Floats) -> Floats:
-    """A level foot rests on the higher of the ground under its heel and under its ball."""
+def _ground(tracking: Tracking, spots: Values, yaw: Floats) -> tuple[Floats, Values]:
+    """The height and slope of each sole. Across an edge it lies level on the upper side."""
     half_sole = HALF_SOLE * heading(yaw) * tracking.scale[:, None]
-    ends = spots[..., None] + half_sole[..., None] * (-1, 1)
-    floor: Floats = tracking.ground(raised(ends, 0)[..., :2]).max(axis=-1)
-    return floor
+    points = spots[..., None] + half_sole[..., None] * _SOLE
+    heights = tracking.ground(raised(points, 0)[..., :2])
+    middle, steps = heights[..., :1], heights[..., 1:] - heights[..., :1]
+    # An edge shows on one side of the middle only, so the gentler side is the slope.
+    before, after = -steps[..., 0::2], steps[..., 1::2]
+    along, across = np.moveaxis(clamp(after, np.minimum(before, 0), np.maximum(before, 0)), -1, 0)
+    rise = shorten(along + 1j * across / abs(_SOLE[-1]), STEEPEST_SLOPE * np.abs(half_sole))
+    floor = middle[..., 0] + np.maximum(steps[..., :2] - rise.real[..., None] * (-1, 1), 0).max(-1)
+    return floor, rise / half_sole.conj()

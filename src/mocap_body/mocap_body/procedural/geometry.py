@@ -12,6 +12,8 @@ from mocap_core.arrays import Floats, cross
 SIDE = np.array([1.0, -1.0])
 """The sign of y on the left and on the right. Limbs are arrays of shape (players, 2)."""
 
+MOST_KNEE_BEND, MOST_ELBOW_BEND = float(np.radians(158)), float(np.radians(150))
+
 
 def pair(joint: str) -> list[int]:
     return [rig.index(f"{side}_{joint}") for side in rig.SIDES]
@@ -19,6 +21,12 @@ def pair(joint: str) -> list[int]:
 
 def bone_length(ending_at: str) -> float:
     return float(np.linalg.norm(rig.REST_OFFSETS[rig.index(ending_at)]))
+
+
+def span(upper: Values | float, lower: Values | float, bend: float) -> Floats:
+    """From end to end of two bones, with the joint between them bent by this many radians."""
+    distance: Floats = np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(bend))
+    return distance
 
 
 def flat(v: Floats) -> Values:

@@ -6,6 +6,7 @@ from mocap_body.curves import Values, clamp, mix, ramp, soft_limit, spring
 from mocap_body.method import State, Tracking
 from mocap_body.procedural.gait import HALF_SOLE, Feet
 from mocap_body.procedural.geometry import (
+    MOST_KNEE_BEND,
     bone_length,
     flat,
     from_axes,
@@ -14,6 +15,7 @@ from mocap_body.procedural.geometry import (
     pair,
     raised,
     shorten,
+    span,
 )
 from mocap_body.procedural.torso import Trunk
 from mocap_core import kinematics, quat, rig
@@ -28,7 +30,7 @@ EASE_FROM, STRAIGHTEST = 0.992 * LEG, 0.9997 * LEG
 """A knee snaps as it straightens, so over this last stretch the heel rises instead."""
 
 SWING_EASE = 0.06  # The same stretch, in mid-swing
-TIGHTEST_FOLD = 0.16  # From hip to ankle, with the knee bent by 158 degrees
+TIGHTEST_FOLD = span(THIGH, SHIN, MOST_KNEE_BEND)
 LEAST_DANGLE = 0.35  # A foot is not lifted closer to the hip than this
 WIDEST_SPLAY = 0.75 * LEG
 
@@ -56,10 +58,14 @@ def pose(state: State, tracking: Tracking, trunk: Trunk, feet: Feet) -> Floats:
     """(players, 2, 4, 4) rotations of each thigh, shin, foot and toes."""
     scale, forward = tracking.scale[:, None], heading(feet.yaw)
     sockets = quat.rotate(trunk.rotations[:, :1], _SOCKETS)
+    sockets += (trunk.hips[:, None] - raised(feet.spot, feet.floor)) / scale[..., None]
+    pelvis = quat.rotate(trunk.rotations[:, :1], Y)
+    # On a slope, each leg is solved as if the ground under it were level, and then tipped back.
+    if sloping := feet.slope.any():
+        tilt = oriented(0 * feet.yaw, -heading(np.angle(feet.slope)) * np.arctan(abs(feet.slope)))
+        sockets, pelvis = (quat.rotate(quat.inverse(tilt), each) for each in (sockets, pelvis))
     # Each hip socket as its own foot sees it, in an average adult's metres.
-    over = (flat(trunk.hips)[:, None] - feet.spot) / scale + flat(sockets)
-    over = over / forward + MID_FOOT
-    height = (trunk.hips[:, 2:] - feet.floor) / scale + sockets[..., 2]
+    over, height = flat(sockets) / forward + MID_FOOT, sockets[..., 2]
     lift = np.minimum(feet.lift / scale, np.maximum(height - LEAST_DANGLE, 0))
     height -= lift
     hip, aside = over.real + 1j * height, over.imag
@@ -73,7 +79,7 @@ def pose(state: State, tracking: Tracking, trunk: Trunk, feet: Feet) -> Floats:
     to_ankle = _within_reach((wanted.real - 1j * aside) * forward, wanted.imag, feet.progress)
 
     # The knee's axis lies across the foot and the pelvis; unlike a pole, it holds in a deep squat.
-    across = raised(1j * forward, 0) + 0.5 * quat.rotate(trunk.rotations[:, :1], Y)
+    across = raised(1j * forward, 0) + 0.5 * pelvis
     ahead = unit(cross(to_ankle, across))
     knee, ankle = kinematics.two_bone(np.zeros(3), to_ankle, ahead, THIGH, SHIN)
     hinge = unit(cross(ahead, to_ankle))
@@ -82,7 +88,8 @@ def pose(state: State, tracking: Tracking, trunk: Trunk, feet: Feet) -> Floats:
     # Toes stay level on the ground, and line up with the foot as it leaves.
     toes = np.minimum(pitch, np.maximum(pitch, 0) * ramp(lift, 0, TOES_FREE))
     foot = oriented(feet.yaw[..., None], forward[..., None] * np.stack([pitch, toes], axis=-1))
-    return np.concatenate([bones, foot], axis=2)
+    legs = np.concatenate([bones, foot], axis=2)
+    return quat.multiply(tilt[:, :, None], legs) if sloping else legs
 
 
 def _within_reach(out: Values, up: Floats, progress: Floats) -> Floats:
@@ -133,15 +140,15 @@ def _roll(hip: Values, aside: Floats, feet: Feet) -> Floats:
 
 def _reach(pitch: Floats, hip: Values, aside: Floats) -> Floats:
     """`pitch`, with the heel raised as far as it takes for the leg to reach."""
-    span = np.hypot(np.abs(hip - _ankle(pitch)), aside)
-    wanted = soft_limit(span, EASE_FROM, STRAIGHTEST)
+    gap = np.hypot(np.abs(hip - _ankle(pitch)), aside)
+    wanted = soft_limit(gap, EASE_FROM, STRAIGHTEST)
     # The triangle of the hip, the ball of the foot and the ankle.
     to_hip, instep = hip - BALL, ANKLE - BALL
     cosine = (np.abs(to_hip) ** 2 + abs(instep) ** 2 + aside**2 - wanted**2) / (
         2 * abs(instep) * np.maximum(np.abs(to_hip), 1e-9)
     )
     needed = np.angle(instep) - np.angle(to_hip) - np.arccos(clamp(cosine, -1, 0.97))
-    extra = clamp(needed - pitch, 0, np.maximum(STEEPEST - pitch, 0)) * (span > EASE_FROM)
+    extra = clamp(needed - pitch, 0, np.maximum(STEEPEST - pitch, 0)) * (gap > EASE_FROM)
     # A foot out in front comes down on its heel; it does not feel for the ground with its toes.
     raised_heel: Floats = pitch + extra * ramp(hip.real, -0.18, -0.04) * ramp(pitch, -0.1, 0.0)
     return raised_heel
