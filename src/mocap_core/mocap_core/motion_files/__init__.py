@@ -1,4 +1,4 @@
-"""Motion files in and out: BVH from any exporter, MVNX, CSV and NPZ."""
+"""Motion files in and out: BVH from any exporter, MVNX, Unity JSON, CSV and NPZ."""
 
 from mocap_core.motion_files.corpus import Segment
 from mocap_core.motion_files.files import (

@@ -2,14 +2,16 @@
 
 import lzma
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
+
+import numpy as np
 
 from mocap_core import text_files
 from mocap_core.errors import MocapError
 from mocap_core.motion import Motion
-from mocap_core.motion_files import bvh_reader, bvh_writer, csv_format, mvnx, npz_format
+from mocap_core.motion_files import bvh_reader, bvh_writer, csv_format, mvnx, npz_format, stage_json
 from mocap_core.motion_files.corpus import Segment
 from mocap_core.motion_files.options import BvhOptions
 from mocap_core.motion_files.problems import BrokenFile
@@ -22,7 +24,7 @@ _WRITERS: dict[str, Writer] = {
     ".csv": csv_format.write_csv,
     ".npz": npz_format.write_npz,
 }
-_SUFFIXES = (*_WRITERS, ".mvnx", ".xz")
+_SUFFIXES = (*_WRITERS, ".mvnx", ".json", ".jsonl", ".xz")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +68,8 @@ def read_recording(path: Path, options: BvhOptions | None = None) -> Recording:
 
 
 def _read_text(text: str, performer: str, options: BvhOptions) -> Recording:
+    if stage_json.is_stage_json(text):
+        return Recording("Unity JSON", *stage_json.read_stage_json(text, performer, options))
     if csv_format.is_csv(text):
         return Recording("CSV", csv_format.read_csv(text, performer))
     if mvnx.is_mvnx(text):
@@ -78,7 +82,7 @@ def _read_text(text: str, performer: str, options: BvhOptions) -> Recording:
         raise BrokenFile("this is a Git LFS pointer, not the recording; run git lfs pull")
     else:
         raise BrokenFile(
-            "not a motion file: expected BVH (HIERARCHY), MVNX, NPZ, "
+            "not a motion file: expected BVH (HIERARCHY), MVNX, NPZ, Unity JSON, "
             "or CSV with columns such as time and hips_x",
             1,
         )
@@ -86,6 +90,8 @@ def _read_text(text: str, performer: str, options: BvhOptions) -> Recording:
     failures = []
     for clip in clips:
         count = len(recording.motions)
+        if options.frame_rate:
+            clip = replace(clip, times=np.arange(len(clip.times)) / options.frame_rate)
         try:
             motion, findings = retarget(
                 clip, f"{performer} {count + 1}" if count else performer, options

@@ -1,4 +1,4 @@
-"""Settings that overrule what is guessed about a BVH or MVNX file."""
+"""Settings that overrule what is guessed about a BVH, MVNX or Unity JSON file."""
 
 import math
 from dataclasses import dataclass
@@ -23,6 +23,9 @@ class BvhOptions:
         AUTO, "whether the file's axes are right- or left-handed", choices=(AUTO, "right", "left")
     )
     floor: str = setting(AUTO, "height of the floor in the file, in metres")
+    frame_rate: float = setting(
+        0.0, "frames a second; 0 is the file's own, or 60 for Unity JSON", low=0, high=10_000
+    )
     skip_frames: int = setting(
         -1, "frames to drop from the start; -1 drops an added T-pose if there is one", low=-1
     )
@@ -42,6 +45,8 @@ class BvhOptions:
     def __post_init__(self) -> None:
         self.metres_per_unit()
         self.floor_height()
+        if 0 < self.frame_rate < 0.1:
+            raise SettingError("frame_rate", "frame_rate: must be at least 0.1")
         if self.up != AUTO and self.up[-1] == self.forward[-1]:
             raise SettingError("forward", f"forward: {self.forward} is along the up axis")
         for joint in self.joints:

@@ -29,8 +29,11 @@ class OutputSettings:
 @dataclass(frozen=True, kw_only=True)
 class VmcOutSettings(OutputSettings):
     port: int = setting(39539, "UDP port on which the avatar's program listens", low=1, high=65535)
-    bone_offsets: bool = setting(
-        True, "Send the performer's bone lengths; false sends zeros, and the avatar keeps its own"
+    scale: float = setting(
+        1.0,
+        "The avatar's size over the performer's, so that its feet meet the floor",
+        low=0.1,
+        high=10,
     )
 
 

@@ -1,0 +1,99 @@
+"""Recordings of a Unity stage: its JSON messages, one a line, with no times."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from mocap_core import avatar, quat, rig, settings, unity_stage
+from mocap_core.errors import MocapError
+from mocap_core.motion import Motion
+from mocap_core.motion_files.options import AUTO, BvhOptions
+from mocap_core.motion_files.problems import BrokenFile, quoted
+from mocap_core.motion_files.retarget import Findings
+from mocap_core.unity_stage import Message
+
+FRAME_RATE = 60.0
+"""That of a script which writes in `Update`, on the commonest displays."""
+
+_OPTIONS = ("frame_rate", "skip_frames", "rest_pose")
+_GUESSING_FRAMES = 200
+_SEPARATORS = re.compile(r"[\s,\[\]\ufeff]*")
+
+
+def is_stage_json(text: str) -> bool:
+    return '"skeletonData' in text[:20_000]
+
+
+def read_stage_json(
+    text: str, performer: str, options: BvhOptions
+) -> tuple[list[Motion], list[Findings], list[str]]:
+    """A motion for each `playerName`, with findings and warnings. `performer` names the unnamed."""
+    for key, field in settings.fields(BvhOptions).items():
+        if key not in _OPTIONS and getattr(options, key) != settings.default_of(field):
+            raise MocapError(f"{key} does not apply to Unity JSON; only {', '.join(_OPTIONS)} do")
+    warnings: list[str] = []
+    frames: dict[str, dict[int, Message]] = {}
+    frame = 0
+    for message in _messages(text, warnings):
+        own = frames.setdefault(message.name or performer, {})
+        frame += frame in own  # A frame lasts until somebody in it comes again.
+        own[frame] = message
+    read = [_motion(name, own, options) for name, own in frames.items()]
+    return [motion for motion, _ in read], [findings for _, findings in read], warnings
+
+
+def _messages(text: str, warnings: list[str]) -> Iterator[Message]:
+    """Line breaks do not matter, so an indented file or a JSON array reads too."""
+    end, line, any_read = 0, 1, False
+    skipped = []
+    while (start := text.find("{", end)) >= 0:
+        line += text.count("\n", end, start)
+        if any_read and not _SEPARATORS.fullmatch(text, end, start):
+            skipped.append(line)
+        try:
+            value, end = unity_stage.JSON.raw_decode(text, start)
+            yield unity_stage.message(value)
+        except (ValueError, RecursionError) as error:
+            if not any_read or "\n" in text[start:].rstrip():
+                cause = getattr(error, "msg", "it nests too deeply")
+                raise BrokenFile(f"broken JSON: {cause}", getattr(error, "lineno", line)) from None
+            warnings.append(f"left out line {line}, the last, which is cut short")
+            break
+        except MocapError as error:
+            raise BrokenFile(str(error), line) from None
+        line, any_read = line + text.count("\n", start, end), True
+    if not any_read:
+        raise BrokenFile("there is no JSON object", 1)
+    if skipped:
+        warnings.append(f"left out text that is not JSON, first before line {skipped[0]}")
+
+
+def _motion(name: str, frames: dict[int, Message], options: BvhOptions) -> tuple[Motion, Findings]:
+    messages, skipped = list(frames.values()), max(options.skip_frames, 0)
+    if skipped >= len(messages):
+        raise MocapError(f"skip_frames: {quoted(name)} has only {len(messages)} frames")
+    bones = unity_stage.bones(messages, unity_stage.hangs_from_armature(messages[0]))
+    if options.rest_pose == "first_frame":
+        try:
+            rest = avatar.measure_rest(bones.frame(0), quat.identity(rig.COUNT))
+        except MocapError as error:
+            raise MocapError(f"{quoted(name)} does not start in a T-pose: {error}") from None
+    elif options.rest_pose == "zero":
+        rest = avatar.PLAIN
+    else:
+        spread = bones.rotations[:: len(messages) // _GUESSING_FRAMES + 1]
+        rest = avatar.guess_rest(bones._replace(rotations=spread))
+    poses = unity_stage.poses(bones, rest)[skipped:]
+    rate = options.frame_rate or FRAME_RATE
+    guess = "zero" if avatar.is_plain(rest) else "motion"
+    findings = Findings(
+        {"frame_rate": f"{rate:g}", "rest_pose": options.rest_pose.replace(AUTO, guess)},
+        {
+            joint: avatar.bone_name(joint) if sent else "filled in"
+            for joint, sent in zip(rig.JOINTS, bones.sent, strict=True)
+        },
+        np.zeros(poses.confidences.shape),
+        [],
+    )
+    return Motion(name, (np.array(list(frames))[skipped:] - skipped) / rate, poses), findings
