@@ -20,13 +20,13 @@ _OFFSETS = np.array([(0, 0, 0), *_BONES]) * np.array([[(1, 1, 1)], [(1, -1, 1)]]
 _PHASES = np.arange(2 * fingers.COUNT).reshape(2, -1) // 3 * 0.7
 
 
-def curls(at_s: Floats | float) -> Floats:
-    """(..., 2, 15, 4) as in `HandFrame`: a wave that closes one finger after another."""
-    angles = 0.5 - 0.5 * np.cos(np.pi * np.asarray(at_s)[..., None, None] - _PHASES)
+def curls(at_s: float) -> Floats:
+    """(2, 15, 4) as in `HandFrame`: a wave that closes one finger after another."""
+    angles = 0.5 - 0.5 * np.cos(np.pi * at_s - _PHASES)
     return quat.about(X, angles * np.array([[-1], [1]]))
 
 
-def hands(poses: Poses, at_s: Floats | float) -> tuple[Floats, Floats]:
+def hands(poses: Poses, at_s: float) -> tuple[Floats, Floats]:
     """World positions (..., 2, 16, 3) and rotations of each wrist and its curling fingers."""
     wrists = poses.rotations[..., WRISTS, None, :]
     local = np.broadcast_to(curls(at_s), (*wrists.shape[:-2], fingers.COUNT, 4))

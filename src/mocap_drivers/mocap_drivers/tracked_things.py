@@ -41,5 +41,11 @@ class TrackedThings:
                 velocities[row] = (position - before) * (NANOSECONDS / (device_ns - then_ns))
             self._seen[id] = origin.epoch, device_ns, position
         return ObjectFrame(
-            origin, ids, kinds, np.array(sizes), np.array(positions), np.array(rotations), velocities
+            origin,
+            ids,
+            kinds,
+            np.array(sizes),
+            np.array(positions),
+            np.array(rotations),
+            velocities,
         )

@@ -10,10 +10,12 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
-from mocap_core import quat, rig
-from mocap_core.arrays import Y
+from harness.captures import assert_sound
+from mocap_core import fingers, quat, rig
+from mocap_core.arrays import X, Y, Z
+from mocap_drivers.senders import MOST_SENDERS
 from mocap_drivers.udp import Datagram
-from mocap_drivers.xsens.decoder import MOST_SENDERS, Decoder
+from mocap_drivers.xsens.decoder import Decoder
 
 MS = 1_000_000
 START = 1_700_000_000_000 * MS
@@ -64,7 +66,7 @@ def metadata(text, who=0):
 
 class Port:
     def __init__(self):
-        self.decoder, self.problems = Decoder("suit"), []
+        self.decoder, self.problems = Decoder("suit", native=True), []
 
     def send(self, *datagrams, at=0, sender="mvn"):
         arrival_ns = START + round(at * MS)
@@ -168,11 +170,93 @@ def test_the_old_header_has_no_counts_and_no_size(port):
     assert port.send(new[:17] + bytes(7) + new[24:])[0].ids == ("0",)
 
 
+def turned(position, axis, degrees):
+    x, y, z, w = Rotation.from_euler(axis, degrees, degrees=True).as_quat()
+    return item(24, (*position, w, x, y, z))  # Beyond the body, ids mean nothing
+
+
 @pytest.mark.parametrize("props", [0, 2])
-def test_props_and_fingers_are_passed_over_whatever_their_ids(port, props):
+def test_props_and_fingers_that_hold_nothing_are_lost_and_the_body_is_not(port, props):
     extras = [item(24, [0] * 7)] * (props + 40)
     (frame,) = port.send(datagram(BODY + extras, counts=(23, props, 40)))
     assert_allclose(frame.poses.position("right_hand"), [T_POSE[10]], atol=1e-6)
+    (hands,) = port.capture.hands
+    assert not hands.confidences.any()
+    assert_allclose(hands.rotations, quat.identity(1, 2, 15))
+    assert not port.capture.objects
+
+
+@pytest.mark.parametrize("header", ["new", "old"])
+def test_props_come_before_the_left_hand_and_then_the_right(port, header):
+    body = [*BODY[:14], item(15, (*T_POSE[14], np.cos(0.25), np.sin(0.25), 0, 0)), *BODY[15:]]
+    # Each segment of the left glove is turned by its own number of degrees; of the right, twice.
+    left = [turned((0, 1, n), "x", np.degrees(0.5) + n) for n in range(20)]
+    right = [turned((0, -1, n), "y", 2 * n) for n in range(20)]
+    props = [turned((1, 2, 3), "z", 90), turned((4, 5, 6), "z", 0)]
+    data = datagram(body + props + left + right, counts=(23, 2, 40))
+    (frame,) = port.send(data if header == "new" else data[:17] + bytes(7) + data[24:])
+
+    (hands,), (objects,), ((native, own),) = (
+        getattr(port.capture, part) for part in ("hands", "objects", "native")
+    )
+    assert (hands.origin, hands.ids) == (frame.origin, frame.ids)
+    assert hands.confidences.tolist() == [[1, 1]]
+    # The thumb starts at its metacarpal, and a finger's knuckle includes its metacarpal's turn.
+    degrees = np.radians([1, 1, 1, 5, 1, 1, 9, 1, 1, 13, 1, 1, 17, 1, 1])
+    expected = np.array([quat.about(X, degrees), quat.about(Y, 2 * degrees)])
+    assert quat.angle_between(hands.rotations[0], expected).max() < 1e-6
+    assert fingers.JOINTS[3] == "index_proximal"
+
+    assert (objects.ids, objects.kinds) == (("0/prop1", "0/prop2"), ("prop", "prop"))
+    assert_allclose(objects.positions, [(1, 2, 3), (4, 5, 6)])
+    assert_allclose(quat.rotate(objects.rotations, X), [Y, X], atol=1e-6)
+
+    assert (own.rig, len(native.joints)) == ("xsens63", 63)
+    knuckle = native.joints.index("RightSecondPP")
+    assert native.joints[native.parents[knuckle]] == "RightSecondMC"
+    assert_allclose(own.poses.positions[0, knuckle], (0, -1, 5))
+
+
+def test_native_joints_are_the_segments_unchanged_and_only_on_request(port):
+    port.send(datagram())
+    ((native, own),) = port.capture.native
+    assert_allclose(own.poses.positions, [T_POSE], atol=1e-6)
+    ids = [0, 1, 2, 3, 4, 5, 6, 5, 8, 9, 10, 5, 12, 13, 14, 1, 16, 17, 18, 1, 20, 21, 22]
+    assert [parent + 1 for parent in native.parents] == ids
+    assert (own.rig, native.joints[2], native.joints[13]) == ("xsens23", "L3", "LeftForeArm")
+    assert not Decoder("suit").decode([Datagram(datagram(), "mvn", 0)]).native
+
+
+def test_a_tracked_object_has_its_name_and_speed(port):
+    port.send(metadata("name:sword", who=2))
+    for ms, height in ((1000, 1.0), (1025, 1.1)):
+        port.send(datagram([turned((0, 0, height), "z", 0)], ms=ms, who=2), at=ms)
+    (objects,) = port.capture.objects
+    assert (objects.ids, objects.kinds) == (("2",), ("sword",))
+    assert_allclose(objects.velocities, [4 * Z], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("samples", "lost"),
+    [
+        ([0, 1, 2, 4, 5, 9], 4),
+        ([0, 4, 8, 16, 20, 20, 12, 32], 3),
+        ([round(2.4 * n) for n in range(40)], 0),
+        ([500, 501, 502, 0, 1, 2], 0),
+    ],
+    ids=["every sample", "every fourth", "thinned to 100 Hz", "a loop"],
+)
+def test_gaps_in_the_counter_are_loss_but_its_stride_is_not(port, samples, lost):
+    for at, sample in enumerate(samples):
+        port.send(datagram(ms=sample * 1000 // 240, sample=sample), at=at)
+        lost -= port.capture.lost
+    assert lost == 0
+
+
+def test_a_counter_that_wraps_loses_nothing(port):
+    for n in range(6):
+        assert port.send(datagram(ms=1000 + 4 * n, sample=(n - 3) % 2**32), at=4 * n)
+        assert not port.capture.lost
 
 
 def test_a_tracked_object_is_no_body_and_disturbs_none(port):
@@ -189,6 +273,7 @@ def test_a_tracked_object_is_no_body_and_disturbs_none(port):
         (b"", "not from MVN"),
         (datagram(kind="xx"), "not from MVN"),
         (datagram()[:500], "23 items, but is 500 bytes"),
+        (datagram(BODY[:5]), "neither a body nor a tracked object"),
         (metadata("name:Ada")[:-2], "ends before"),
         (datagram([BODY[0], *BODY[:-1]]), "not the body's segments"),
         (datagram([item(1, (np.nan, 0, 0, 1, 0, 0, 0)), *BODY[1:]]), "NaN"),
@@ -258,7 +343,8 @@ def test_two_senders_are_two_sources_and_a_restarted_one_is_the_same(port):
 def test_garbage_neither_raises_nor_gets_through(port):
     chance = random.Random(2)
     euler = datagram([item(id, [1] * 6) for id in range(1, 24)], "01")
-    seeds = [datagram(), euler, metadata("name:Ada\n"), *parts()]
+    gloved = datagram(BODY + BODY[:21] * 2, counts=(23, 2, 40))
+    seeds = [datagram(), euler, gloved, datagram(BODY[:1]), metadata("name:Ada\n"), *parts()]
     frames = []
     for at in range(5000):
         data = bytearray(chance.choice(seeds))
@@ -267,6 +353,7 @@ def test_garbage_neither_raises_nor_gets_through(port):
         if chance.random() < 0.1:
             data = data[: chance.randrange(len(data))] + chance.randbytes(chance.randrange(40))
         frames += port.send(bytes(data), at=at)
+        assert_sound(port.capture)
     assert min(len(frames), len(port.problems)) > 100
     assert all(frame.poses.is_valid() for frame in frames)
     assert (np.diff([frame.origin.stamp_ns for frame in frames]) >= 0).all()

@@ -116,7 +116,9 @@ class _Stream:
         if step is Step.RESTART:
             self._restart(order)
         stamp_ns = order.clock.capture_ns(time_ns, arrival_ns)
-        self._add(self._frame(character, (time_ns, packet.sample), stamp_ns), character, rows, sound)
+        self._add(
+            self._frame(character, (time_ns, packet.sample), stamp_ns), character, rows, sound
+        )
         return order.missed
 
     def take_frames(self) -> list[_Frame]:

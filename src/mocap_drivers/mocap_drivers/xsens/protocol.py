@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mocap_core import quat
-from mocap_core.arrays import Floats, length
+from mocap_core.arrays import Bools, Floats
 from mocap_core.axes import Y_UP
 from mocap_drivers.udp import BadPacket
 
@@ -23,11 +23,21 @@ ITEMS: dict[str, np.dtype[Any]] = {
 
 SEGMENTS = 23
 SEGMENT_IDS = np.arange(1, SEGMENTS + 1)
+LONGEST_NAME = 256
+MOST_PROPS = 4
+FINGER_SEGMENTS = 40
+"""Of both hands. They come last, after the body and its props, and their ids cannot be trusted."""
 SAMPLE_RATE = 240
 """Counts of the sample counter in a second of time code, as measured on real headers."""
 
 QUATERNION_OPTION = '"Position + Orientation (Quaternion)"'
-_LARGEST_VALUE = 1e7
+_IDS_IN_ORDER = SEGMENT_IDS.astype(">i4").tobytes()
+_W_LAST = np.array([0, 1, 2, 4, 5, 6, 3])
+
+# One product checks a row's squares: the position is within 10 km, and the quaternion's squared
+# length within 0.1 of 1. A NaN anywhere in the row fails both.
+_LIMITS = np.array([[1e-8, 0]] * 3 + [[0, 10]] * 4)
+_UNIT_LENGTH = np.array([0, 10])
 
 
 class Packet(NamedTuple):
@@ -75,32 +85,40 @@ def character_name(payload: bytes) -> str:
         raise BadPacket("type 12 ends before its text does")
     lines = payload[4 : 4 + size].decode(errors="replace").replace("\0", "").split("\n")
     pairs = (line.partition(":") for line in lines)
-    return next((value.strip() for key, _, value in pairs if key.strip() == "name"), "")
+    name = next((value.strip() for key, _, value in pairs if key.strip() == "name"), "")
+    return name[:LONGEST_NAME]
 
 
-def body_segments(kind: str, payload: bytes) -> tuple[Floats, Floats] | None:
-    """Positions (23, 3) and rotations (23, 4), in our axes and units, of a whole sample.
+def read_items(kind: str, payload: bytes) -> tuple[Floats, Bools]:
+    """A whole sample's items in our axes and units, and which of them are sound.
 
-    Props and fingers follow the body, and are left out. A tracked object gives None.
+    A row is a position, then a quaternion x y z w of about unit length; an unsound one is at the
+    origin, unturned. The body's segments come first, in order, and must be sound.
     """
-    items = np.frombuffer(payload, ITEMS[kind])[:SEGMENTS]
-    if len(items) < SEGMENTS:
-        return None
-    order = items["id"].argsort()
-    if (items["id"][order] != SEGMENT_IDS).any():
-        raise BadPacket(f"the first {SEGMENTS} items are not the body's segments")
+    items = np.frombuffer(payload, ITEMS[kind])
+    if len(items) >= SEGMENTS and items["id"][:SEGMENTS].tobytes() != _IDS_IN_ORDER:
+        order = items["id"][:SEGMENTS].argsort()
+        if (items["id"][order] != SEGMENT_IDS).any():
+            raise BadPacket(f"the first {SEGMENTS} items are not the body's segments")
+        items = np.concatenate([items[order], items[SEGMENTS:]])
     with np.errstate(invalid="ignore"):  # Corrupt bytes can be a signalling NaN
-        values = items["values"][order].astype(float)
-    if not np.abs(values).max() < _LARGEST_VALUE:
+        values = items["values"].astype(float)
+        rows = _from_euler(values) if kind == EULER else values.take(_W_LAST, axis=1)
+        sound = np.abs((rows * rows) @ _LIMITS - _UNIT_LENGTH) < 1
+    if sound.all():
+        return rows, sound[:, 0]
+    if not sound[:SEGMENTS, 0].all():
         raise BadPacket("a segment holds a NaN or an absurd number")
-    if kind == EULER:
-        rotations = quat.from_euler("zyx", np.radians(values[:, :2:-1]))
-        return Y_UP.vectors_in(values[:, :3]) / 100, Y_UP.rotations_in(rotations)
-    rotations = values[:, [4, 5, 6, 3]]
-    lengths = length(rotations)
-    if np.abs(lengths - 1).max() > 0.05:
+    if not sound[:SEGMENTS, 1].all():
         raise BadPacket("a segment's quaternion is not of length 1")
-    return values[:, :3], rotations / lengths
+    whole = np.asarray(sound.all(axis=1))
+    rows[~whole] = (0, 0, 0, *quat.IDENTITY)
+    return rows, whole
+
+
+def _from_euler(values: Floats) -> Floats:
+    rotations = Y_UP.rotations_in(quat.from_euler("zyx", np.radians(values[:, :2:-1])))
+    return np.concatenate([Y_UP.vectors_in(values[:, :3]) / 100, rotations], axis=1)
 
 
 class Reassembler:
