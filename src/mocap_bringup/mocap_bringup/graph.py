@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mocap_bringup.show import Show, World, unique
+from mocap_bringup.show import Show, World
+from mocap_core.names import unique
 from mocap_core.settings import as_parameters
 
 
@@ -54,7 +55,13 @@ def _world_nodes(name: str, world: World, state_folder: Path) -> Iterator[NodeSp
         yield NodeSpec(
             "mocap_sports", "sports", name, game.type, own | as_parameters(game.settings)
         )
-    taken = {"relay", "stage", "body", *(game.type for game in world.games)}
+    if world.gestures:
+        yield NodeSpec("mocap_drivers", "gestures", name, "gestures", as_parameters(world.gestures))
+    taken = {"relay", "stage", "body", "gestures", *(game.type for game in world.games)}
+    for output in world.outputs:
+        executable = f"{output.type}_out"
+        taken.add(node := unique(executable, taken))
+        yield NodeSpec("mocap_drivers", executable, name, node, as_parameters(output.settings))
     for source in world.sources:
         node = unique(_node_name(source.settings.name, source.type), taken)
         taken.add(node)

@@ -19,6 +19,10 @@ def check_files(show: Show) -> None:
                 read_motions(source.settings.file, source.settings)
             except MocapError as error:
                 raise (source.place.error(error) if source.place else error) from None
+    check_gateway_files(show)
+
+
+def check_gateway_files(show: Show) -> None:
     for key in settings.fields(show.gateway):
         file = getattr(show.gateway, key)
         if isinstance(file, Path) and not file.is_file():
@@ -28,11 +32,15 @@ def check_files(show: Show) -> None:
 
 def check_ports(show: Show) -> None:
     """Names a busy port before anything starts, or its owner would be taken for our gateway."""
-    _try_port("the gateway", show.gateway.host, show.gateway.port, socket.SOCK_STREAM)
+    check_gateway_port(show)
     for source in show.sources:
         if source.port:
             host = getattr(source.settings, "host", "127.0.0.1")
             _try_port(f"the source {source.settings.name!r}", host, source.port, socket.SOCK_DGRAM)
+
+
+def check_gateway_port(show: Show) -> None:
+    _try_port("the gateway", show.gateway.host, show.gateway.port, socket.SOCK_STREAM)
 
 
 def _try_port(user: str, host: str, port: int, kind: socket.SocketKind) -> None:

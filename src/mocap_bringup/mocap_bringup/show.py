@@ -1,7 +1,6 @@
 """The show file: sources, games, worlds and the gateway."""
 
 import dataclasses
-import itertools
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -13,8 +12,11 @@ from mocap_bringup.yaml_file import Entry, Place, read_yaml
 from mocap_core import settings
 from mocap_core.errors import MocapError, unknown
 from mocap_core.motion_files import performer_name
+from mocap_core.names import unique
 from mocap_core.settings import SettingError, setting
 from mocap_drivers.catalog import DRIVERS
+from mocap_drivers.gestures.settings import GestureSettings
+from mocap_drivers.outputs.settings import OUTPUTS, OutputSettings
 from mocap_drivers.settings import SourceSettings
 from mocap_relay.settings import DEFAULT_WORLD, GatewaySettings
 from mocap_sports.catalog import SETTINGS as GAMES
@@ -23,7 +25,7 @@ from mocap_sports.settings import GameSettings
 S = TypeVar("S")
 
 VERSION = 1
-_WORLD_KEYS = ("sources", "games", "body")
+_WORLD_KEYS = ("sources", "games", "body", "gestures", "outputs")
 _WORLD_NAME = re.compile(r"(?!.*__)[A-Za-z][A-Za-z0-9_]{0,63}")
 
 
@@ -47,11 +49,19 @@ class Game:
 
 
 @dataclass(frozen=True)
+class Output:
+    type: str
+    settings: OutputSettings
+
+
+@dataclass(frozen=True)
 class World:
     sources: tuple[Source, ...] = ()
     """Each has a name that is unique in this world."""
     games: tuple[Game, ...] = ()
     body: BodySettings = field(default_factory=BodySettings)
+    gestures: GestureSettings | None = None
+    outputs: tuple[Output, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -90,12 +100,6 @@ def load_show(path: Path | str) -> Show:
     return show
 
 
-def unique(name: str, taken: Collection[str], separator: str = "_") -> str:
-    """`name`, numbered from 2 if it is taken."""
-    numbered = (f"{name}{separator}{number}" for number in itertools.count(2))
-    return next(each for each in itertools.chain([name], numbered) if each not in taken)
-
-
 def _worlds(top: dict[str, Entry]) -> dict[str, World]:
     declared = _mapping(top["worlds"], "worlds") if "worlds" in top else {}
     worlds = {}
@@ -127,7 +131,11 @@ def _world(keys: dict[str, Entry]) -> World:
     games = [(Game(*_typed(entry, "game", GAMES)), entry.place) for entry in _list(keys, "games")]
     _refuse_repeats([(game.type, place) for game, place in games])
     return World(
-        _named(sources), tuple(game for game, _ in games), _section(BodySettings, keys, "body")
+        _named(sources),
+        tuple(game for game, _ in games),
+        _section(BodySettings, keys, "body"),
+        _section(GestureSettings, keys, "gestures") if "gestures" in keys else None,
+        tuple(Output(*_typed(entry, "output", OUTPUTS)) for entry in _list(keys, "outputs")),
     )
 
 
@@ -156,10 +164,11 @@ def _default_name(source: Source) -> str:
 
 def _typed(entry: Entry, what: str, schemas: Mapping[str, type[S]]) -> tuple[str, S]:
     """A list's item such as `{type: xsens, port: 9763}`, or just `xsens`."""
-    keys = {"type": entry} if isinstance(entry.value, str) else _keys(entry, f"a {what}")
+    one = f"{'an' if what == 'output' else 'a'} {what}"
+    keys = {"type": entry} if isinstance(entry.value, str) else _keys(entry, one)
     if "type" not in keys:
         _only(keys, sorted({"type"}.union(*map(settings.fields, schemas.values()))))
-        raise entry.place.error(f"a {what} needs a type: one of {', '.join(schemas)}")
+        raise entry.place.error(f"{one} needs a type: one of {', '.join(schemas)}")
     named = keys.pop("type")
     name = str(named.plain() or "")
     if name.lower() not in schemas:

@@ -13,7 +13,12 @@ SHARED = {"mocap_core", "mocap_msgs"}
 
 ROS_FACING = ("node", "ros", "launch", "launching", "typed_events")
 """A module may import ROS if it, or a folder that it is in, has one of these names."""
-ROS_ON_DEMAND = {("runner.py", "ament_index_python.get_package_prefix")}
+ROS_ON_DEMAND = {
+    ("runner.py", "ament_index_python.get_package_prefix"),
+    ("calibrate.py", "mocap_bringup.ros.calls"),
+    ("doctor.py", "mocap_bringup.ros.calls"),
+    ("doctor.py", "mocap_bringup.ros.examination"),
+}
 """Imported only after a check that ROS is there."""
 NOT_IN_ROSDEP = {"nats", "foxglove", "pythonosc", "openvr", "jax", "optax"}
 """Optional libraries that only pip has."""

@@ -5,15 +5,24 @@ from pathlib import Path
 import pytest
 
 from harness.processes import wait_for
-from mocap_bringup.cli import COMMANDS, main
+from mocap_bringup.cli import COMMANDS, GROUPS, main
+from mocap_drivers.catalog import DRIVERS, SIMULATED
 
 ROOT = Path(__file__).parents[3]
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(name for name in COMMANDS if name not in GROUPS),
+        *(f"{group} {name}" for group, names in GROUPS.items() for name in names),
+        *(f"send {driver}" for driver in DRIVERS),
+        *(f"sim {driver}" for driver in SIMULATED),
+    ],
+)
 def test_every_command_has_help(command, capsys):
     with pytest.raises(SystemExit) as ending:
-        main([command, "--help"])
+        main([*command.split(), "--help"])
     assert ending.value.code == 0
     assert capsys.readouterr().out.startswith(f"usage: mocap {command}")
 
@@ -22,6 +31,10 @@ def test_every_command_has_help(command, capsys):
     ("arguments", "cause"),
     [
         (["dmeo"], "did you mean 'demo'"),
+        (["bench"], "needs one of: relay, ramp"),
+        (["eval", "bdy"], "did you mean 'body'"),
+        (["send", "xsens", "localhost", "--port", "0"], "--port: must be at least 1"),
+        (["watch", "localhost", "--seconds", "nan"], "expected a number"),
         (["convert"], "required"),
         (["shell", "no-such-program"], "cannot run no-such-program"),
     ],

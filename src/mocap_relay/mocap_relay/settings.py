@@ -23,6 +23,9 @@ class GatewaySettings:
     host: str = setting("127.0.0.1", "Address to listen on; beyond loopback needs secret_file")
     port: int = setting(3000, "Port of the page and its WebSocket", low=1, high=65535)
     rate: float = setting(60.0, "Most frames a second sent of each performer", low=1, high=120)
+    playout_delay: float = setting(
+        0.0, "Seconds after capture at which remote performers are shown, in step", low=0, high=1
+    )
     secret_file: Path | None = setting(None, "File whose secret signs tokens; see mocap token")
     certificate: Path | None = setting(None, "PEM certificate chain; turns TLS on")
     private_key: Path | None = setting(None, "PEM key, unless the certificate's file holds it")

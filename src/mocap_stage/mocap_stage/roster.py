@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from mocap_stage.names import Names
 
-GONE_AFTER_S = 0.5
+GONE_AFTER_S = 0.4
+"""With the wait for the next `expire`, a departure is known within half a second."""
 
 LONGEST_STEP_S = 0.1
 """A longer gap between calls means that we were not running, not that the sources were silent."""

@@ -29,11 +29,11 @@ class Show:
         return [(change.kind, change.performer) for change in self.roster.take_changes()]
 
 
-def test_a_performer_joins_leaves_after_half_a_second_and_is_taken_back():
+def test_a_performer_joins_leaves_within_half_a_second_and_is_taken_back():
     show = Show()
     show.run(1, group(a="Ada"))
     assert show.roster.take_changes() == [("join", "Ada", {"source": "suit", "id": "a"})]
-    show.run(0.48)
+    show.run(0.38)
     assert show.changes() == []
     show.run(0.04)
     assert show.changes() == [("leave", "Ada")]

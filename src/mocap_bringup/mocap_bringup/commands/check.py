@@ -24,6 +24,10 @@ def run(arguments: argparse.Namespace) -> int:
             _describe(f"  game {game.type}", game.settings)
         if as_parameters(world.body):
             _describe("  body", world.body)
+        if world.gestures:
+            _describe("  gestures", world.gestures)
+        for output in world.outputs:
+            _describe(f"  output {output.type}", output.settings)
     print(f"gateway {show.gateway.url}")
     print("ROS is open to the network" if show.ros_network else "ROS stays on this machine")
     print(f"{arguments.show} is valid")

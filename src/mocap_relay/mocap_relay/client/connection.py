@@ -48,7 +48,7 @@ class Client:
         name: str = "",
         interest: Interest | None = None,
         smooth: bool = False,
-        patience: float = 10.0,
+        patience: float | None = 10.0,
         tls: ssl.SSLContext | None = None,
     ) -> None:
         self._url, link = _read_link(url)
@@ -72,7 +72,8 @@ class Client:
         self._changed = asyncio.Event()
         self._pings: dict[int, float] = {}
         self._to_acknowledge = 0
-        self._trouble = "no answer"
+        self.trouble = "no answer"
+        """Why the last attempt to connect failed."""
 
     async def __aenter__(self) -> Client:
         self._task = asyncio.create_task(self._stay_connected())
@@ -82,7 +83,7 @@ class Client:
         except BaseException as error:
             await self.__aexit__()
             if isinstance(error, asyncio.TimeoutError):
-                raise MocapError(f"no gateway at {self._url}: {self._trouble}") from None
+                raise MocapError(f"no gateway at {self._url}: {self.trouble}") from None
             raise
         return self
 
@@ -109,7 +110,8 @@ class Client:
 
     def now(self) -> float:
         """The gateway's time. Subtract a capture time from it to get the latency."""
-        return time.monotonic() + self.clock.offset
+        # On Windows, `monotonic` moves in steps of 16 ms.
+        return time.perf_counter() + self.clock.offset
 
     def sample(self) -> Frame:
         if not self._smooth:
@@ -156,19 +158,19 @@ class Client:
         delay = RETRY_FROM_S
         async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(DEAD_AFTER_S)) as http:
             while True:
-                began = time.monotonic()
+                began = time.perf_counter()
                 try:
                     async with http.ws_connect(self._url, ssl=self._tls or True) as socket:
                         await self._follow(socket)
                 except aiohttp.ClientSSLError as error:
                     raise MocapError(f"no secure connection to {self._url}: {error}") from None
                 except (aiohttp.ClientError, OSError, asyncio.TimeoutError, Malformed) as error:
-                    self._trouble = getattr(error, "strerror", None) or str(error) or "no answer"
+                    self.trouble = getattr(error, "strerror", None) or str(error) or "no answer"
                 except Refusal as refusal:
                     if refusal.code in FINAL_CODES:
                         raise
-                    self._trouble = str(refusal)
-                was_steady = time.monotonic() - began > DEAD_AFTER_S / 2
+                    self.trouble = str(refusal)
+                was_steady = time.perf_counter() - began > DEAD_AFTER_S / 2
                 delay = RETRY_FROM_S if was_steady else min(2 * delay, RETRY_UP_TO_S)
                 await asyncio.sleep(random.uniform(delay / 2, delay))
 
@@ -213,11 +215,11 @@ class Client:
         if kind == "welcome":
             self._mirror.begin(protocol.read_seen(message) or {})
             self._frames.clear()
-            self.clock = ClockSync(gateway_time - time.monotonic())
+            self.clock = ClockSync(gateway_time - time.perf_counter())
             self.welcome, self._socket = message, socket
         elif kind == "pong":
             if sent := self._pings.pop(field(message, "id", int, -1), None):
-                self.clock.add(sent, gateway_time, time.monotonic())
+                self.clock.add(sent, gateway_time, time.perf_counter())
         elif event := self._mirror.on_text(message, self.now()):
             self._events.append(event)
 
@@ -233,8 +235,10 @@ class Client:
             if ticks := self._to_acknowledge:
                 self._to_acknowledge = 0
                 await self._send(protocol.acknowledgement(ticks))
-            if self._socket and (count < QUICK_PINGS or time.monotonic() > pinged + PING_EVERY_S):
-                pinged, count = time.monotonic(), count + 1
+            if self._socket and (
+                count < QUICK_PINGS or time.perf_counter() > pinged + PING_EVERY_S
+            ):
+                pinged, count = time.perf_counter(), count + 1
                 self._pings[count] = pinged
                 await self._send({"type": "ping", "id": count})
 

@@ -1,10 +1,11 @@
 """Who may come in."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import replace
 from urllib.parse import urlsplit
 
+from mocap_core.names import unique
 from mocap_relay import tokens
 from mocap_relay.gateway.world import World
 from mocap_relay.protocol import Code, Refusal
@@ -14,8 +15,13 @@ from mocap_relay.tokens import Grant, Role
 
 class Door:
     def __init__(
-        self, settings: GatewaySettings, worlds: Iterable[World], secret: bytes | None
+        self,
+        settings: GatewaySettings,
+        worlds: Iterable[World],
+        secret: bytes | None,
+        names_in: Callable[[World], Container[str]] = lambda _: (),
     ) -> None:
+        self._names_in = names_in
         self._worlds = {world.name: world for world in worlds}
         self._secret = secret
         self._origins = {_site(url) for url in (*settings.origins, settings.public_url) if url}
@@ -51,7 +57,11 @@ class Door:
         if world not in self._worlds:
             choices = "" if grant.world else f"; choose from {', '.join(self._worlds)}"
             raise Refusal(Code.NO_SUCH_WORLD, f"there is no world {world[:64]!r}{choices}")
-        return replace(grant, name=grant.name or f"guest {next(self._guests)}"), self._worlds[world]
+        name = grant.name or f"guest {next(self._guests)}"
+        if grant.name and self._secret is None:
+            # With no token to say otherwise, namesakes are different people.
+            name = unique(name, self._names_in(self._worlds[world]), " ")
+        return replace(grant, name=name), self._worlds[world]
 
 
 def _site(url: str) -> str:

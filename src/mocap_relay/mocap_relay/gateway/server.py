@@ -33,7 +33,7 @@ class Gateway:
         self.worlds = {name: World(name, settings.rate) for name in worlds}
         self.pacers = {name: Pacer(world) for name, world in self.worlds.items()}
         secret = tokens.read_secret(settings.secret_file) if settings.secret_file else None
-        self._door = Door(settings, self.worlds.values(), secret)
+        self._door = Door(settings, self.worlds.values(), secret, self._names_in)
         self._connections: set[Connection] = set()
 
         app = web.Application(middlewares=[self._guard])
@@ -106,6 +106,10 @@ class Gateway:
             return Session.from_query(self._door, request.query, connection.send, clock.now())
         hello = await connection.hello()
         return Session.from_hello(self._door, hello, connection.send, clock.now())
+
+    def _names_in(self, world: World) -> set[str]:
+        sessions = (connection.session for connection in self._connections)
+        return {session.grant.name for session in sessions if session and session.world is world}
 
     def _replace_twin(self, newcomer: Connection) -> None:
         """Two clients that drove one body would make it flicker between them."""

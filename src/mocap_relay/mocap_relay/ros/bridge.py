@@ -14,6 +14,7 @@ from mocap_core.ros import qos, state, topics
 from mocap_core.ros.messages import from_time
 from mocap_msgs.msg import Arena, Event, Score
 from mocap_relay import clock
+from mocap_relay.delay_line import DelayLine
 from mocap_relay.event_numbering import EventNumbering, event_time, read_details
 from mocap_relay.gateway.pacer import Pacer
 from mocap_relay.gateway.world import World
@@ -26,8 +27,12 @@ MAX_REMOTE_PERFORMERS = 4096
 class Bridge:
     """ROS calls back on its own thread; everything that touches the world runs on the loop."""
 
-    def __init__(self, node: Node, prefix: str, world: World, pacer: Pacer) -> None:
+    def __init__(
+        self, node: Node, prefix: str, world: World, pacer: Pacer, playout_delay: float = 0.0
+    ) -> None:
         self._node, self._world, self._pacer = node, world, pacer
+        self._playout_delay = playout_delay
+        self._playout = DelayLine()
         self._numbering = EventNumbering()
         self._stampers: dict[str, Stamper] = {}
         loop = asyncio.get_running_loop()
@@ -77,7 +82,9 @@ class Bridge:
 
     def _on_score(self, score: Score) -> None:
         lists = {key: list(getattr(score, key)) for key in ("players", "points", "attempts")}
-        self._world.set_fact(f"score/{score.game}", {"game": score.game, **lists})
+        left = score.seconds_left if math.isfinite(score.seconds_left) else 0.0
+        bout = {"round": score.round, "phase": score.phase, "seconds_left": left}
+        self._world.set_fact(f"score/{score.game}", {"game": score.game, **lists, **bout})
 
     def _on_arena(self, arena: Arena) -> None:
         position = [arena.position.x, arena.position.y, arena.position.z]
@@ -97,4 +104,8 @@ class Bridge:
             max(self._node.get_clock().now().nanoseconds - age_ns, 0)
         )
         frame = BodyFrame(origin, (name,), (name,), body.pose[None], np.array([body.height]))
-        (self._publish_skeleton if body.whole else self._publish_trackers)(frame)
+        publish = self._publish_skeleton if body.whole else self._publish_trackers
+        if self._playout_delay:
+            self._playout.put(name, body.time + self._playout_delay, partial(publish, frame))
+        else:
+            publish(frame)

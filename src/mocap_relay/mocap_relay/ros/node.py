@@ -26,7 +26,8 @@ async def relay(stop: threading.Event) -> None:
         gateway = Gateway(settings, list(prefixes))
         for name, prefix in prefixes.items():
             try:
-                Bridge(node, prefix, gateway.worlds[name], gateway.pacers[name])
+                world, pacer = gateway.worlds[name], gateway.pacers[name]
+                Bridge(node, prefix, world, pacer, settings.playout_delay)
             except InvalidTopicNameException:
                 raise MocapError(f"the world {name!r} is not a valid ROS namespace") from None
         stack.enter_context(spinning(node, stop))

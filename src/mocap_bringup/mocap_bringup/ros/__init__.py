@@ -1,0 +1,1 @@
+"""What commands use to reach a running graph."""
