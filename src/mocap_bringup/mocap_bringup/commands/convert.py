@@ -10,18 +10,15 @@ import numpy as np
 from mocap_core import rig, settings
 from mocap_core.errors import MocapError, unknown
 from mocap_core.motion import Motion
-from mocap_core.motion_files import (
-    BvhOptions,
-    Recording,
-    check_writable,
-    read_recording,
-    write_motions,
-)
+from mocap_core.motion_files import BvhOptions, Recording, check_writable, write_motions
 from mocap_core.motion_files.retarget import Findings
+from mocap_drivers.kinect.recordings import read_any_recording
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", type=Path, metavar="IN", help="BVH, MVNX, CSV or NPZ; .xz too")
+    parser.add_argument(
+        "input", type=Path, metavar="IN", help="BVH, MVNX, CSV, NPZ or a Kinect recording; .xz too"
+    )
     parser.add_argument("output", type=Path, metavar="OUT", help="ends in .bvh, .csv or .npz")
     parser.add_argument("--performer", metavar="NAME", help="keep only this performer")
     parser.add_argument("-v", "--verbose", action="store_true", help="list each joint's source")
@@ -48,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     }
     options = settings.load(BvhOptions, given)
     check_writable(target)
-    recording = read_recording(source, options)
+    recording = read_any_recording(source, options)
     if target.exists() and target.samefile(source):
         raise MocapError(f"{target} is the input; choose another name, so that it is not lost")
     if given and not recording.findings:

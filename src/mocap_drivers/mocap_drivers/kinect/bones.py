@@ -1,0 +1,80 @@
+"""One steady skeleton, from joints whose distances change with every frame."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mocap_core import rig
+from mocap_core.arrays import Floats, Ints, length
+from mocap_drivers.kinect import sdk
+from mocap_drivers.kinect.sdk import Joint
+
+LEGS = slice(rig.index("left_upper_leg"), rig.COUNT)
+BELOW_HIPS = [joint for joint in range(rig.COUNT) if rig.PARENTS[joint] >= LEGS.start]
+
+_TRUNK = [rig.index(joint) for joint in ("spine", "chest", "upper_chest", "neck")]
+_REST_TRUNK = float(rig.REST_OFFSETS[_TRUNK, 2].sum())
+_REST_LENGTHS = length(rig.REST_OFFSETS)[:, 0]
+_SCALES = (0.4, 1.4)
+"""Of an average adult: from a toddler to beyond the tallest."""
+_PROPORTIONS = (0.6, 1.4)
+"""How far a bone may be from its usual share of the trunk before the sensor is disbelieved."""
+_LIMBS = {
+    "lower_arm": sdk.ELBOWS,
+    "hand": sdk.WRISTS,
+    "lower_leg": sdk.KNEES,
+    "foot": sdk.ANKLES,
+    "toes": sdk.FEET,
+}
+
+
+class Sighting(NamedTuple):
+    """A body in one frame, in our axes about the sensor."""
+
+    points: Floats
+    """(25, 3)."""
+    states: Ints
+
+
+def both(bone: str) -> list[int]:
+    return [rig.index(f"{side}_{bone}") for side in rig.SIDES]
+
+
+def measure(sightings: Sequence[Sighting], legs: bool) -> Floats:
+    """(22, 3) offsets, alike left and right. Without `legs`, they follow from the trunk."""
+    points = np.array([each.points for each in sightings])
+    tracked = np.array([each.states for each in sightings]) == sdk.TRACKED
+
+    def span(starts: Sequence[int], ends: Sequence[int]) -> float:
+        """The median distance, among frames in which both ends were seen if there are any."""
+        spans = length(points[:, ends] - points[:, starts])[..., 0]
+        seen = tracked[:, starts] & tracked[:, ends]
+        return float(np.median(spans[seen] if seen.any() else spans))
+
+    scale = np.clip(span([Joint.SpineBase], [Joint.SpineShoulder]) / _REST_TRUNK, *_SCALES)
+    offsets: Floats = rig.REST_OFFSETS * scale
+
+    def resize(bone: str, metres: float) -> None:
+        joints = both(bone)
+        offsets[joints] *= np.clip(metres / (_REST_LENGTHS[joints[0]] * scale), *_PROPORTIONS)
+
+    resize(
+        "upper_arm",
+        span(sdk.SHOULDERS[:1], sdk.SHOULDERS[1:]) / 2 - offsets[both("shoulder")[0], 1],
+    )
+    for bone, ends in _LIMBS.items():
+        if legs or both(bone)[0] not in BELOW_HIPS:
+            resize(bone, span([sdk.PARENTS[end] for end in ends], ends))
+    width = span(sdk.HIPS[:1], sdk.HIPS[1:]) / 2 / offsets[LEGS.start, 1]
+    offsets[both("upper_leg"), 1] *= np.clip(width, *_PROPORTIONS)
+    # The sensor's hip joints are level with the base of its spine.
+    offsets[both("upper_leg"), 2] = 0
+    return offsets
+
+
+def hip_height(offsets: Floats) -> float:
+    """Of someone who stands straight."""
+    leg = slice(LEGS.start, rig.index("left_toes") + 1)
+    toes = rig.REST_OFFSETS[0, 2] + rig.REST_OFFSETS[leg, 2].sum()
+    return float(toes - offsets[leg, 2].sum())
