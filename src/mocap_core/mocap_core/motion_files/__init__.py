@@ -9,6 +9,7 @@ from mocap_core.motion_files.files import (
     read_recording,
     write_motions,
 )
+from mocap_core.motion_files.folders import read_all
 from mocap_core.motion_files.options import BvhOptions
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Segment",
     "check_writable",
     "performer_name",
+    "read_all",
     "read_motions",
     "read_recording",
     "write_motions",

@@ -1,0 +1,1 @@
+"""Trains the learned method. It needs JAX and optax, which nothing in a show imports."""

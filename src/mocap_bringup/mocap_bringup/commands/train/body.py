@@ -1,0 +1,55 @@
+"""`mocap train body`."""
+
+import argparse
+import sys
+import time
+from pathlib import Path
+
+from mocap_body.learned import model
+from mocap_body.training.library import Library
+from mocap_bringup.arguments import add_settings, number, read_settings
+from mocap_core.errors import MocapError
+from mocap_core.motion_files import BvhOptions, read_all
+
+STEPS = 12_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("recordings", type=Path, nargs="+", metavar="FILE", help="motion files, or folders of them")
+    add("--out", type=Path, default=Path("body-model.npz"), help="(default %(default)s)")
+    add("--steps", type=number(int, 1, 10**8), default=STEPS, help="(default %(default)s)")
+    add("--seed", type=number(int, 0, 2**32), default=0)
+    add_settings(parser, BvhOptions)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    try:
+        from mocap_body.training.fitting import fit
+    except ModuleNotFoundError as error:
+        raise MocapError(f"training needs {error.name}: pip install jax optax") from None
+    out = arguments.out
+    if out.is_dir() or not out.parent.is_dir():
+        raise MocapError(f"cannot write {out}: it must be a file in a folder that exists")
+    if out.exists() and not model.is_model(out):
+        raise MocapError(f"{out} is not a model; choose another name, so that it is not lost")
+    library = Library(read_all(arguments.recordings, _warn, read_settings(arguments, BvhOptions)))
+    if library.left_out:
+        _warn(f"left out, as too short or not a whole body: {', '.join(library.left_out)}")
+    print(f"Training on {library.about}", flush=True)
+
+    started = time.monotonic()
+    for step, terms, trained in fit(library, arguments.steps, arguments.seed):
+        model.save(out, trained)
+        minutes = (time.monotonic() - started) / 60 * (arguments.steps / step - 1)
+        print(
+            f"step {step}: error {100 * terms['position']:.1f} cm, "
+            f"sliding {100 * terms['sliding']:.1f} cm/s; {minutes:.0f} min to go",
+            flush=True,
+        )
+    print(f"Wrote {out}. Use it with the body's `model` setting, or with mocap eval body --model")
+    return 0
+
+
+def _warn(message: str) -> None:
+    print(f"mocap: warning: {message}", file=sys.stderr)
