@@ -25,6 +25,7 @@ async def test_topics_reach_a_client_and_its_body_reaches_the_topics(processes, 
     state.subscribe_trackers(probe, "sources/trackers", trackers.extend)
     state.subscribe_skeletons(probe, "sources/skeletons", skeletons.extend)
     score = Score(game="basketball", players=["Zoë"], points=[3], attempts=[2])
+    score.round, score.phase, score.seconds_left = 2, "rest", 17.0
     probe.create_publisher(Score, "score", qos.FACT_WRITER).publish(score)
     probe.create_publisher(Arena, "arena", qos.FACT_WRITER).publish(
         Arena(game="basketball", yaw=1.5)
@@ -45,7 +46,13 @@ async def test_topics_reach_a_client_and_its_body_reaches_the_topics(processes, 
                 frame.poses.positions[row], dancers(frame.times[row], 30).positions[row], atol=0.01
             )
         await until(lambda: len(client.facts) == 3)
-        assert client.facts["score/basketball"]["points"] == [3]
+        fact = client.facts["score/basketball"]
+        assert [fact[key] for key in ("points", "round", "phase", "seconds_left")] == [
+            [3],
+            2,
+            "rest",
+            17,
+        ]
         assert client.facts["arena/basketball"]["yaw"] == 1.5
 
         pose = dancers(1.0)[0]

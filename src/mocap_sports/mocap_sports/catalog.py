@@ -7,6 +7,7 @@ from importlib import metadata
 from mocap_core.errors import MocapError, unknown
 from mocap_sports.basketball.game import Basketball
 from mocap_sports.basketball.settings import BasketballSettings
+from mocap_sports.boxing.game import BOXING
 from mocap_sports.football import FOOTBALL
 from mocap_sports.game import GameType
 from mocap_sports.settings import GameSettings
@@ -14,7 +15,11 @@ from mocap_sports.settings import GameSettings
 GROUP = "mocap_sports.games"
 """The entry points by which other packages add games. Each names a `GameType`."""
 
-_OWN = {"basketball": GameType(BasketballSettings, Basketball), "football": FOOTBALL}
+_OWN = {
+    "basketball": GameType(BasketballSettings, Basketball),
+    "boxing": BOXING,
+    "football": FOOTBALL,
+}
 _NODE_NAME = re.compile(r"(?!(relay|stage|body)$)[a-z](_?[a-z0-9])*")
 
 

@@ -12,6 +12,8 @@ SPAN = 4
 """Steps over which a velocity is measured: one frame at 30 Hz, so that all rates agree."""
 SLOWED = 0.93
 """The peak is past once the speed falls to this share of it. Noise makes smaller dips."""
+FORWARD = 0.3
+"""The share of its speed that must be ahead: a stamp or a raised arm is no swing."""
 GLITCH = 30.0
 """No limb moves this many metres a second: the tracker has jumped."""
 
@@ -48,7 +50,8 @@ class Swing:
         velocity, body = (self._path[-1] - self._path[0]) / (SPAN * STEP_S)
         x, y, z = (velocity - body).tolist()
         effort, heading = math.hypot(x, y, z), float(quat.yaw(player.pose.rotation("hips")))
-        swinging = effort >= self._least and x * math.cos(heading) + y * math.sin(heading) > 0
+        ahead = x * math.cos(heading) + y * math.sin(heading)
+        swinging = effort >= self._least and ahead > FORWARD * effort
         if effort > GLITCH:
             self._best, self._to_beat = None, math.inf
         elif self._best and (not swinging or effort < SLOWED * self._best.effort):

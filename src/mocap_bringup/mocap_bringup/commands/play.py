@@ -50,7 +50,7 @@ def _setting(text: str) -> tuple[str, str | list[str]]:
     key, equals, value = text.partition("=")
     if not equals:
         raise MocapError(f"--set takes KEY=VALUE, not {text!r}")
-    return key, value.split(",") if "," in value else value
+    return key, value.split(",") if "," in value or "=" in value else value
 
 
 def _order(text: str) -> offline.Order:

@@ -1,0 +1,1 @@
+"""Boxing between two people who need not share a room."""
