@@ -1,8 +1,9 @@
 /** The spectator's page. */
 
-import { Client } from "./client";
+import { Client, ROOM } from "./client";
 import { connectionFor } from "./page/address";
 import { OrbitCamera } from "./page/camera";
+import { Controls } from "./page/controls";
 import { Display } from "./page/display";
 import { byId } from "./page/dom";
 import { Overlay, showNotice } from "./page/overlay";
@@ -24,16 +25,14 @@ function watch(page: URL, canvas: HTMLCanvasElement, display: Display): void {
     ...connectionFor(page),
     interest: { tolerance: TOLERANCE },
     onEvent(event) {
-      stage.react(event, browser.now());
+      stage.react(event);
       overlay.announce(event);
     },
     onMissed: (missed) => overlay.announceMissed(missed),
   });
   setInterval(() => overlay.update(client, browser.now()), OVERLAY_INTERVAL_MS);
 
-  const reframe = byId("reframe");
-  reframe.addEventListener("click", () => (camera.following = true));
-  canvas.addEventListener("dblclick", () => (camera.following = true));
+  const controls = new Controls(page, canvas, camera, stage);
 
   let drawnAt = browser.now();
   display.renderer.setAnimationLoop(() => {
@@ -45,8 +44,10 @@ function watch(page: URL, canvas: HTMLCanvasElement, display: Display): void {
     camera.update(stage, now - drawnAt);
     display.draw(stage, camera);
     tags.update(stage, camera, display.width, display.height);
-    reframe.hidden = camera.following;
-    client.setInterest({ tolerance: TOLERANCE, view: camera.interest });
+    controls.update();
+    // The gateway would judge what is in view by where performers are in their own rooms.
+    const moved = [...client.world.members.values()].some(({ kind }) => kind === ROOM);
+    client.setInterest({ tolerance: TOLERANCE, view: moved ? undefined : camera.interest });
     drawnAt = now;
   });
 }

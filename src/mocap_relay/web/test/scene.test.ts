@@ -88,7 +88,7 @@ test("five hundred bodies take as many draw calls as one", () => {
 
 test("the ring and board stand where the arena and the rules put them", () => {
   const venue = new Venue();
-  venue.arrange({ game: "basketball", position: [1, 2, 0], yaw: Math.PI / 2 }, new Box3());
+  venue.arrange((game) => ({ game, position: [1, 2, 0], yaw: Math.PI / 2 }), new Box3());
   venue.updateMatrixWorld();
   const hit = (from: Vector3, along: Vector3) =>
     new Raycaster(from, along).intersectObject(venue.hoop)[0].point;

@@ -11,7 +11,9 @@ export type {
   ShowEvent,
   Triple,
 } from "./messages";
+export { asTriple } from "./messages";
 export type { Platform, Socket, SocketListener } from "./platform";
 export { Pose } from "./pose";
 export { Confidence, Joint, type JointName, JOINTS, PARENTS } from "./rig";
-export { type Figure, World } from "./world";
+export { Track } from "./track";
+export { type Figure, inWorld, ROOM, World } from "./world";

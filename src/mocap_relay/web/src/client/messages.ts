@@ -65,6 +65,9 @@ const score = shape({
   players: list(text),
   points: list(number),
   attempts: list(number),
+  round: optional(number, 0),
+  phase: optional(text, ""),
+  seconds_left: optional(number, 0),
 });
 const arena = shape({ game: text, position: triple, yaw: number });
 
@@ -128,3 +131,4 @@ function orNull<T>(check: Check<T>): Check<T | null> {
 
 export const asScore = orNull(score);
 export const asArena = orNull(arena);
+export const asTriple = orNull(triple);

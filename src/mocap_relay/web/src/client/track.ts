@@ -6,7 +6,7 @@ import { Pose } from "./pose";
 const PREDICTION = 0.1;
 /** Enough for the longest sensible delay, and a trail behind it. */
 const HISTORY = 2;
-const MOST_POSES = 512;
+const MOST_POSES_A_SECOND = 256;
 /** A peak in lag counts for between one and two of these. */
 const PEAK_WINDOW = 2;
 const FIRST_GAP = 1 / 30;
@@ -24,7 +24,11 @@ export class Track {
   /** A joiner's first pose may have waited long at the gateway, so the second replaces its lag. */
   private windowEnd = -Infinity;
 
-  constructor(first: Pose, now: number) {
+  constructor(
+    first: Pose,
+    now: number,
+    private readonly history = HISTORY,
+  ) {
     this.poses = [first];
     this.output = new Pose(first.joints);
     this.peak = now - first.time;
@@ -61,7 +65,8 @@ export class Track {
     this.noteLag(now - pose.time, now);
     const { poses } = this;
     poses.push(pose);
-    while (poses.length > MOST_POSES || poses[1].time < pose.time - HISTORY) poses.shift();
+    const most = MOST_POSES_A_SECOND * this.history;
+    while (poses.length > most || poses[1].time < pose.time - this.history) poses.shift();
   }
 
   /** The pose at a capture time. The next call overwrites it. */
@@ -89,6 +94,11 @@ export class Track {
       yield pose;
       if (pose.cut) return;
     }
+  }
+
+  /** The poses from a capture time on, oldest first, and always the newest. */
+  since(time: number): Pose[] {
+    return this.poses.filter((pose) => pose.time >= time || pose === this.newest);
   }
 
   private noteLag(lag: number, now: number): void {

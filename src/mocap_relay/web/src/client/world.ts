@@ -24,6 +24,19 @@ export interface Figure {
   readonly track: Track;
 }
 
+/** The kind of object by which a game moves the performer of its name, as to a spawn point. */
+export const ROOM = "room";
+
+/** Moves freshly sampled performers to where their rooms lie, and leaves the rooms out. */
+export function inWorld(figures: Figure[]): Figure[] {
+  for (const { member, track } of figures.filter(({ member }) => member.kind === ROOM)) {
+    const body = figures.find((each) => !each.pose.rigid && each.member.name === member.name);
+    // The newest, since a room jumps and must not be carried on beyond where it lands.
+    body?.pose.leave(track.newest);
+  }
+  return figures.filter(({ member }) => member.kind !== ROOM);
+}
+
 class Delay {
   private seconds = NaN;
 
@@ -50,9 +63,9 @@ export class World {
   private sampledAt = 0;
 
   get scores(): Score[] {
-    return [...this.facts].flatMap(
-      ([key, value]) => (key.startsWith("score/") && asScore(value)) || [],
-    );
+    return [...this.facts.keys()]
+      .sort()
+      .flatMap((key) => (key.startsWith("score/") && asScore(this.facts.get(key))) || []);
   }
 
   arena(game: string): Arena | null {

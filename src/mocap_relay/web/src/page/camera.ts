@@ -9,10 +9,14 @@ import type { Stage } from "../scene/stage";
 
 /** Degrees from the arena's +x, and above the floor. A tall screen looks more along the court. */
 const ANGLES = {
-  court: { wide: -118, tall: -158, elevation: 11 },
+  basketball: { wide: -118, tall: -158, elevation: 11 },
+  football: { wide: -152, tall: -172, elevation: 10 },
+  boxing: { wide: -102, tall: -115, elevation: 23 },
   stage: { wide: -25, tall: -25, elevation: 10 },
 };
-const FOV = { wide: 38, tall: 58 };
+const FOV = { wide: 38, tall: 58, behind: 58 };
+/** Metres from a player's head: over the right shoulder, so that the target is not hidden. */
+const BEHIND = { back: 3.7, right: 1, up: 0.35, halfLife: 0.3 };
 const EMPTY_STAGE = [new Vector3(0, -3, 0), new Vector3(0, 3, 2.5)];
 const NEAREST_FRAMING = 5;
 /** Half-lives in seconds: it backs off promptly for someone leaving the picture, and closes in lazily. */
@@ -23,6 +27,8 @@ const SETTLING = 1;
 export class OrbitCamera extends PerspectiveCamera {
   /** Whether it is framing the action by itself. */
   following = true;
+  /** The player behind whom it stands while it follows, if any. */
+  behind: string | null = null;
   private readonly controls: OrbitControls;
   private settling = SETTLING;
 
@@ -52,19 +58,47 @@ export class OrbitCamera extends PerspectiveCamera {
 
   resize(width: number, height: number): void {
     this.aspect = width / height;
-    this.fov = this.aspect < 1 ? FOV.tall : FOV.wide;
-    this.updateProjectionMatrix();
+    this.zoomTo(this.usualFov);
   }
 
   update(stage: Stage, elapsed: number): void {
-    if (this.following) this.follow(stage, elapsed);
+    const player = stage.performers.find(({ name }) => name === this.behind);
+    if (this.following) {
+      if (player?.aim) this.standBehind(player.top, player.aim, elapsed);
+      else this.follow(stage, elapsed);
+    }
     this.controls.update();
     this.updateMatrixWorld();
   }
 
+  private get usualFov(): number {
+    return this.aspect < 1 ? FOV.tall : FOV.wide;
+  }
+
+  private zoomTo(fov: number): void {
+    this.fov = fov;
+    this.updateProjectionMatrix();
+  }
+
+  private standBehind(head: Vector3, aim: Vector3, elapsed: number): void {
+    const ahead = aim.clone().sub(head).setZ(0).normalize();
+    const place = head
+      .clone()
+      .addScaledVector(ahead, -BEHIND.back)
+      .addScaledVector(ahead.clone().cross(this.up), BEHIND.right)
+      .addScaledVector(this.up, BEHIND.up);
+    const share = 1 - 0.5 ** (elapsed / BEHIND.halfLife);
+    this.position.lerp(place, share);
+    // Just below the camera, which keeps both the player's feet and a high arc in the picture.
+    this.controls.target.lerp(aim.clone().setZ(Math.min(aim.z, place.z - 0.45)), share);
+    this.zoomTo(MathUtils.lerp(this.fov, FOV.behind, share));
+  }
+
   private follow({ venue, sights, performers }: Stage, elapsed: number): void {
-    const angles = venue.hasCourt ? ANGLES.court : ANGLES.stage;
-    const azimuth = venue.yaw + MathUtils.degToRad(this.aspect < 1 ? angles.tall : angles.wide);
+    this.zoomTo(MathUtils.lerp(this.fov, this.usualFov, 1 - 0.5 ** (elapsed / EASING.turn)));
+    const angles = ANGLES[venue.main.sport];
+    const azimuth =
+      venue.main.rotation.z + MathUtils.degToRad(this.aspect < 1 ? angles.tall : angles.wide);
     // A crowd hides itself unless it is seen from higher up.
     const elevation = MathUtils.degToRad(angles.elevation + Math.min(18, performers.length / 3));
     const side = new Vector3(Math.cos(azimuth), Math.sin(azimuth), Math.tan(elevation)).normalize();

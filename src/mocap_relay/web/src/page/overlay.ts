@@ -4,7 +4,7 @@ import type { Client, Missed, Score, ShowEvent } from "../client";
 import type { Palette } from "../scene/palette";
 import { byId, element, nameChip, setText, tint } from "./dom";
 import type { Notice } from "./wording";
-import { deed, noticeFor, traffic } from "./wording";
+import { clock, deed, isNews, noticeFor, traffic } from "./wording";
 
 const FEED = { lines: 5, seconds: 9 };
 const MOST_SCORE_ROWS = 8;
@@ -36,11 +36,12 @@ export class Overlay {
   }
 
   announce(event: ShowEvent): void {
+    if (!isNews(event)) return;
     const { kind, performer, details } = event;
     const line = element("li", "panel", element("span", "deed", deed(event)));
     line.dataset.kind = kind;
     if (performer) line.prepend(nameChip(performer, this.palette), " ");
-    if (typeof details.points === "number" && details.points > 0) {
+    if (kind !== "decision" && typeof details.points === "number" && details.points > 0) {
       line.append(" ", element("b", "", `+${details.points}`));
     }
     addToFeed(line);
@@ -60,7 +61,8 @@ export class Overlay {
     byId("scores").replaceChildren(...scores.map((score) => this.scoreTable(score)));
   }
 
-  private scoreTable({ game, players, points, attempts }: Score): HTMLElement {
+  private scoreTable(score: Score): HTMLElement {
+    const { game, players, points, attempts } = score;
     const rows = players
       .map((name, i) => ({ name, scored: points[i] ?? 0, tries: attempts[i] ?? 0 }))
       .sort((a, b) => b.scored - a.scored)
@@ -75,6 +77,11 @@ export class Overlay {
         ),
       );
     const headings = [game, "Tries", "Pts"].map((heading) => element("th", "", heading));
+    if (score.phase) {
+      const cell = element("td", "clock", clock(score));
+      cell.setAttribute("colspan", "3");
+      rows.push(element("tr", "", cell));
+    }
     return element("table", "panel", element("tr", "", ...headings), ...rows);
   }
 }

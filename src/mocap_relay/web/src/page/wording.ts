@@ -1,6 +1,6 @@
 /** What the page says. */
 
-import type { ShowEvent, Status } from "../client";
+import type { Score, ShowEvent, Status } from "../client";
 
 export interface Notice {
   title: string;
@@ -18,17 +18,54 @@ const BASKETS = new Map<unknown, string>([
   ["bank", "banks it in"],
   ["rim", "scores off the rim"],
 ]);
-const DEEDS = new Map([
-  ["shot", "shoots"],
-  ["basket", "scores"],
-  ["miss", "misses"],
-  ["join", "takes the stage"],
-  ["leave", "leaves"],
+/** Metres. A smaller error is not worth a word. */
+const NEAR_ENOUGH = 0.05;
+const TOO_FREQUENT = new Set(["punch", "dribble"]);
+
+type Details = ShowEvent["details"];
+const DEEDS = new Map<string, (details: Details, performer: string) => string>([
+  ["shot", (d) => list("shoots", figure(d.speed, 1, " m/s"), figure(d.release_angle, 0, "°"))],
+  ["basket", ({ style }) => BASKETS.get(style) ?? "scores"],
+  ["miss", (d) => list("misses", off(d.long, "long", "short"), off(d.left, "left", "right"))],
+  ["hit", ({ hand, speed }) => list(`lands a ${hand ?? "punch"}`, figure(speed, 1, " m/s"))],
+  ["block", () => "is blocked"],
+  ["bell", ({ phase, round }) => (phase === "round" ? `Round ${round}` : `End of round ${round}`)],
+  ["decision", (d, winner) => `${winner ? "wins" : "A draw"}, ${d.points} to ${d.against}`],
+  ["kick", ({ speed }) => list("shoots", figure(speed, 1, " m/s"))],
+  ["goal", () => "scores a goal"],
+  ["command", ({ message }, performer) => `${performer ? "· " : ""}${message}`],
+  ["join", () => "takes the stage"],
+  ["leave", () => "leaves"],
 ]);
 
+export function isNews({ kind }: ShowEvent): boolean {
+  return !TOO_FREQUENT.has(kind);
+}
+
 /** What follows the performer's name in the feed. A kind that is new to the page is shown as it is. */
-export function deed({ kind, details }: ShowEvent): string {
-  return (kind === "basket" && BASKETS.get(details.style)) || (DEEDS.get(kind) ?? kind);
+export function deed({ kind, details, performer }: ShowEvent): string {
+  return DEEDS.get(kind)?.(details, performer) ?? kind;
+}
+
+export function clock({ round, phase, seconds_left }: Score): string {
+  if (phase === "waiting") return "Waiting for an opponent";
+  if (phase === "over") return "Final";
+  const seconds = Math.ceil(seconds_left);
+  const time = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  return list(phase === "round" ? `Round ${round}` : capital(phase), seconds > 0 ? time : "");
+}
+
+function list(...parts: string[]): string {
+  return parts.filter(Boolean).join(" · ");
+}
+
+function figure(value: unknown, decimals: number, unit: string): string {
+  return typeof value === "number" ? value.toFixed(decimals) + unit : "";
+}
+
+function off(metres: unknown, over: string, under: string): string {
+  if (typeof metres !== "number" || Math.abs(metres) < NEAR_ENOUGH) return "";
+  return `${Math.round(100 * Math.abs(metres))} cm ${metres > 0 ? over : under}`;
 }
 
 export function noticeFor(status: Status, performers: number): Notice | null {
@@ -61,5 +98,9 @@ export function traffic(latency: number | null, bytesPerSecond: number): string 
 }
 
 function sentence(clause: string): string {
-  return clause.charAt(0).toUpperCase() + clause.slice(1) + (/[.?!]$/.test(clause) ? "" : ".");
+  return capital(clause) + (/[.?!]$/.test(clause) ? "" : ".");
+}
+
+function capital(words: string): string {
+  return words.charAt(0).toUpperCase() + words.slice(1);
 }

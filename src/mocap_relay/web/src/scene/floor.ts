@@ -67,6 +67,22 @@ const HALF_COURT = /* glsl */ `
   }
 `;
 
+const PITCH = /* glsl */ `
+  // The goal line is at x = 0, and lines lie inside the areas that they bound.
+  float edge(float d) { return stripe(d + 0.06, 0.12); }
+  float area(vec2 p, float depth) { return max(-p.x - depth, abs(p.y) - depth - 3.66); }
+
+  vec3 paint(vec2 p) {
+    float field = max(p.x - 0.12, abs(p.y) - 34.0), spot = distance(p, vec2(-11.0, 0.0));
+    float lines = edge(area(p, 5.5)) + edge(area(p, 16.5)) + inside(spot - 0.11)
+      + edge(spot - 9.15) * inside(p.x + 16.5);
+    lines = min(1.0, lines * inside(field) + edge(field));
+    float blades = (hash(floor(p * 45.0)) - 0.5) * (1.0 - smoothstep(0.01, 0.05, pixel));
+    vec3 grass = mix(${colour("#35803c")}, ${colour("#409145")}, repeated(p.x + 1.375, 5.5, 2.75));
+    return mix(grass * (1.0 + 0.22 * blades), ${colour("#eef1f5")}, 0.92 * lines);
+  }
+`;
+
 const BARE_STAGE = /* glsl */ `
   vec3 paint(vec2 p) {
     float rim = distance(p, pool.xy) - 0.62 * pool.z;
@@ -78,6 +94,9 @@ const BARE_STAGE = /* glsl */ `
   }
 `;
 
+const MARKINGS = { court: HALF_COURT, pitch: PITCH, stage: BARE_STAGE };
+export type Markings = keyof typeof MARKINGS;
+
 const FADE_INTO_NIGHT = /* glsl */ `
   float light = 1.0 - smoothstep(0.0, 1.35, distance(ground, pool.xy) / pool.z);
   gl_FragColor.rgb = mix(${colour(NIGHT)}, gl_FragColor.rgb, light * light);
@@ -87,7 +106,7 @@ export class Floor extends Mesh<PlaneGeometry, MeshStandardMaterial> {
   /** The centre (in this mesh's frame) and radius of the pool of light. */
   readonly pool = new Vector3();
 
-  constructor(markings: "court" | "stage") {
+  constructor(markings: Markings) {
     // In cells, because some renderers interpolate depth poorly across one huge triangle.
     super(new PlaneGeometry(SIZE, SIZE, 24, 24), new MeshStandardMaterial({ roughness: 0.5 }));
     this.receiveShadow = true;
@@ -99,7 +118,7 @@ export class Floor extends Mesh<PlaneGeometry, MeshStandardMaterial> {
         "$&\nground = position.xy;",
       );
       shader.fragmentShader = shader.fragmentShader
-        .replace("void main() {", `${COMMON}${markings === "court" ? HALF_COURT : BARE_STAGE}\n$&`)
+        .replace("void main() {", `${COMMON}${MARKINGS[markings]}\n$&`)
         .replace(
           "#include <color_fragment>",
           "pixel = fwidth(ground.y); diffuseColor.rgb = paint(ground);",

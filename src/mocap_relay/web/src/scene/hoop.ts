@@ -1,19 +1,12 @@
 /** The board, ring, net and their stand, in the court's frame. */
 
-import type { BufferGeometry, MeshStandardMaterialParameters } from "three";
-import {
-  BoxGeometry,
-  Group,
-  Mesh,
-  MeshBasicMaterial,
-  MeshStandardMaterial,
-  TorusGeometry,
-} from "three";
+import type { BufferGeometry } from "three";
+import { Group, Mesh, MeshBasicMaterial, TorusGeometry } from "three";
 import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
 
 import type { Triple } from "../client";
 import { BOARD, COURT, RING, TARGET } from "./fiba";
-import { merge, rod } from "./shapes";
+import { box, merge, rod, solid } from "./shapes";
 
 const NET_LOOPS = 12;
 /** The net's radius at each row of knots, against the ring's. */
@@ -89,16 +82,6 @@ export class Hoop extends Group {
     this.lamp.visible = left > 0;
     this.lamp.material.opacity = Math.sqrt(left);
   }
-}
-
-function solid(look: MeshStandardMaterialParameters, ...pieces: BufferGeometry[]): Mesh {
-  const mesh = new Mesh(merge(...pieces), new MeshStandardMaterial(look));
-  mesh.castShadow = true;
-  return mesh;
-}
-
-function box(size: Triple, centre: Triple): BufferGeometry {
-  return new BoxGeometry(...size).translate(...centre);
 }
 
 /** Four strips through the board's thickness, measured to their outer edges. */

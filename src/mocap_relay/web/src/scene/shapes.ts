@@ -1,10 +1,14 @@
 /** Modelling in code, since the page fetches no assets. Everything is in metres, z up. */
 
+import type { MeshStandardMaterialParameters } from "three";
 import {
+  BoxGeometry,
   BufferAttribute,
   BufferGeometry,
   CatmullRomCurve3,
   CylinderGeometry,
+  Mesh,
+  MeshStandardMaterial,
   Quaternion,
   SphereGeometry,
   Vector3,
@@ -85,4 +89,14 @@ export function shaded(level: number, ...pieces: BufferGeometry[]): BufferGeomet
 
 export function merge(...pieces: BufferGeometry[]): BufferGeometry {
   return mergeGeometries(pieces.map((piece) => piece.deleteAttribute("uv")));
+}
+
+export function solid(look: MeshStandardMaterialParameters, ...pieces: BufferGeometry[]): Mesh {
+  const mesh = new Mesh(merge(...pieces), new MeshStandardMaterial(look));
+  mesh.castShadow = true;
+  return mesh;
+}
+
+export function box(size: Triple, centre: Triple): BufferGeometry {
+  return new BoxGeometry(...size).translate(...centre);
 }

@@ -2,43 +2,57 @@
 
 import { Box3, Scene, Vector3 } from "three";
 
-import type { Figure, ShowEvent, World } from "../client";
-import { Confidence, Joint } from "../client";
+import type { Figure, Score, ShowEvent, World } from "../client";
+import { asTriple, Confidence, inWorld, Joint } from "../client";
+import { Gloves, Impacts } from "./boxers";
 import { NIGHT } from "./house";
+import { LandingMarker } from "./landing";
 import { Mannequins } from "./mannequins";
 import { Palette } from "./palette";
 import { Props } from "./props";
 import type { Quality } from "./quality";
+import { Replay } from "./replay";
 import { Venue } from "./venue";
 
 /** Metres from the head joint to just over the crown. */
 const HEADROOM = 0.3;
+const MOST_CUES = 64;
+/** Seconds. An event further than this ahead of the picture is on some other clock. */
+const LONGEST_WAIT = 2;
 
 export interface Performer {
   name: string;
   /** A point just above the head. */
   top: Vector3;
+  /** What a player is playing toward: the hoop, the goal or the opponent. */
+  aim?: Vector3;
 }
 
 export class Stage extends Scene {
   readonly palette = new Palette();
   readonly venue = new Venue();
+  readonly replay = new Replay();
   /** Those drawn by the last update. */
   performers: Performer[] = [];
   /** Points that a camera should keep in view. */
   sights: Vector3[] = [];
   private readonly mannequins = new Mannequins();
   private readonly props = new Props();
+  private readonly gloves = new Gloves();
+  private readonly impacts = new Impacts();
+  private readonly landing = new LandingMarker();
+  /** Events come ahead of the jitter buffer, and wait here until their moment is drawn. */
+  private cues: ShowEvent[] = [];
 
   constructor() {
     super();
     this.background = NIGHT;
-    this.add(this.venue, this.mannequins, this.props);
+    this.add(this.venue, this.mannequins, this.props, this.gloves, this.impacts, this.landing);
   }
 
   /** Moves everything to the local time `now`, as seen from `eye`. */
   update(world: World, now: number, eye: Vector3, quality: Quality): void {
-    const figures = world.sample(now);
+    const figures = inWorld(this.playOn(world.sample(now), now));
     const bodies = figures.filter(({ pose }) => !pose.rigid && pose.confidences.some(Boolean));
     const members = [...world.members.values()];
     this.palette.cast(members.filter(({ kind }) => kind === "performer").map(({ name }) => name));
@@ -50,17 +64,52 @@ export class Stage extends Scene {
       figures.filter(({ pose }) => pose.rigid),
       eye,
     );
+    const { scores } = world;
+    this.gloves.update(scores.find(({ game }) => game === "boxing")?.players ?? [], bodies);
 
     this.performers = bodies.map((body) => ({ name: body.member.name, top: topOf(body) }));
+    for (const score of scores) this.aimPlayers(score);
     const people = this.performers.flatMap(({ top }) => [top, top.clone().setZ(0)]);
     this.sights = [...people, ...this.venue.sights];
-    this.venue.arrange(world.arena("basketball"), new Box3().setFromPoints(this.sights));
+    this.venue.arrange((game) => world.arena(game), new Box3().setFromPoints(this.sights));
     this.venue.setShadowSize(quality.shadowSize);
-    this.venue.hoop.update(now);
+    for (const part of [this.venue.hoop, this.venue.goal, this.impacts, this.landing]) {
+      part.update(now);
+    }
   }
 
-  react(event: ShowEvent, now: number): void {
-    if (event.kind === "basket") this.venue.hoop.cheer(now);
+  react(event: ShowEvent): void {
+    this.cues = [...this.cues.slice(1 - MOST_CUES), event];
+    this.replay.note(event);
+  }
+
+  /** Gives the figures to draw, live or replayed, and shows the events that they have reached. */
+  private playOn(live: Figure[], now: number): Figure[] {
+    const shown = Math.max(...live.map(({ time }) => time));
+    const waits = ({ time }: ShowEvent) => time > shown && time < shown + LONGEST_WAIT;
+    const due = this.cues.filter((event) => !waits(event));
+    this.cues = this.cues.filter(waits);
+    const { figures, events } = this.replay.update(live, now) ?? { figures: live, events: due };
+    for (const event of events) this.show(event, now);
+    return figures;
+  }
+
+  private show({ kind, details }: ShowEvent, now: number): void {
+    const [position, landing] = [details.position, details.landing].map(asTriple);
+    if (kind === "shot" && landing) this.landing.place(landing, now);
+    if (kind === "basket" || kind === "miss") this.landing.call(kind === "basket", now);
+    if (kind === "basket") this.venue.hoop.cheer(now);
+    if (kind === "goal") this.venue.goal.cheer(now);
+    if ((kind === "hit" || kind === "block") && position) this.impacts.burst(position, kind, now);
+  }
+
+  private aimPlayers({ game, players }: Score): void {
+    const playing = this.performers.filter(({ name }) => players.includes(name));
+    for (const player of playing) {
+      const other = playing.find((each) => each !== player);
+      const opponent = game === "boxing" ? other?.top.clone().setZ(1.3) : undefined;
+      player.aim ??= this.venue.target(game) ?? opponent;
+    }
   }
 }
 

@@ -24,8 +24,8 @@ export class Trails extends Mesh {
   private readonly colours = attribute(4);
   private used = 0;
 
-  constructor() {
-    const look = { color: "#ff9440", vertexColors: true, transparent: true, toneMapped: false };
+  constructor(color: string) {
+    const look = { color, vertexColors: true, transparent: true, toneMapped: false };
     super(
       new BufferGeometry(),
       new MeshBasicMaterial({

@@ -1,0 +1,105 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Box3, Quaternion, Raycaster, Vector3 } from "three";
+
+import type { ShowEvent } from "../src/client";
+import { inWorld, Pose, World } from "../src/client";
+import { clock, deed } from "../src/page/wording";
+import { QUALITIES } from "../src/scene/quality";
+import { Replay } from "../src/scene/replay";
+import { Stage } from "../src/scene/stage";
+import { Venue } from "../src/scene/venue";
+import { near } from "./support";
+
+function event(kind: string, time: number, details = {}, performer = "Ada"): ShowEvent {
+  return { stream: "s", sequence: 1, kind, time, performer, details };
+}
+
+function posed(joints: number, time: number, position: number[], rotation = [0, 0, 0, 1]): Pose {
+  const pose = new Pose(joints);
+  pose.time = time;
+  for (let joint = 0; joint < joints; joint++) {
+    pose.positions.set(position, 3 * joint);
+    pose.rotations.set(rotation, 4 * joint);
+  }
+  return pose;
+}
+
+function worldOf(...kinds: string[]): World {
+  const world = new World();
+  const added = kinds.map((kind, slot) => ({ slot, name: "Ada", kind, size: 0.24 }));
+  world.applyRoster({ removed: [], added });
+  return world;
+}
+
+test("a room moves the performer of its name, and is not drawn", () => {
+  const world = worldOf("performer", "room");
+  const turn = new Quaternion().setFromAxisAngle(new Vector3(0, 0, 1), 2);
+  const own = new Quaternion(0.1, -0.5, 0.3, 0.8).normalize();
+  world.push(0, posed(22, 0, [1, 2, 3], own.toArray()), 0);
+  world.push(1, posed(1, 0, [5, 6, 0.5], turn.toArray()), 0);
+  for (const now of [0, 0.1]) {
+    const [body, ...rest] = inWorld(world.sample(now));
+    const wanted = new Vector3(1, 2, 3).applyQuaternion(turn).add(new Vector3(5, 6, 0.5));
+    near([...body.pose.positions.slice(-3)], wanted.toArray(), 1e-5);
+    near([...body.pose.rotations.slice(-4)], turn.clone().multiply(own).toArray(), 1e-5);
+    assert.deepEqual(rest, []);
+  }
+});
+
+test("a replay shows the whole shot slowly and smoothly, though it was drawn at 4 Hz", () => {
+  const [world, replay] = [worldOf("basketball"), new Replay()];
+  for (let frame = 0; frame < 8 * 60; frame++) {
+    const time = frame / 60;
+    world.push(0, posed(1, time, [Math.sin(3 * time), 0, 0]), time);
+    if (frame === 120) replay.note(event("shot", 2));
+    if (frame === 150) replay.note(event("shot", 2.5, {}, "Bo"));
+    if (frame === 300) replay.note(event("basket", 5));
+    if (frame % 15 === 0) assert.equal(replay.update(world.sample(time), time), null);
+  }
+  replay.toggle();
+  const [times, kinds]: [number[], string[]] = [[], []];
+  for (let now = 10, shown; (shown = replay.update([], now)); now += 0.1) {
+    const [{ time, pose }] = shown.figures;
+    near(pose.positions[0], Math.sin(3 * time), 0.001);
+    times.push(time);
+    kinds.push(...shown.events.map(({ kind }) => kind));
+  }
+  near([times[0], times.at(-1)!], [1.2, 5.5], 0.04);
+  near(times[1] - times[0], 0.035, 1e-6);
+  assert.deepEqual(kinds, ["shot", "basket"]);
+  assert.ok(replay.available && !replay.playing);
+});
+
+test("a landing is marked when the picture reaches the shot, unless it is malformed", () => {
+  const [world, stage] = [worldOf("basketball"), new Stage()];
+  const markers = (now: number) => {
+    world.push(0, posed(1, now, [0, 0, 1]), now);
+    stage.update(world, now, new Vector3(), QUALITIES.lowest);
+    return stage.children.filter(({ visible, position }) => visible && position.x === 4).length;
+  };
+  stage.react(event("shot", 0, { landing: [4, "far"] }));
+  stage.react(event("shot", 1, { landing: [4, 0.1, 3] }));
+  assert.deepEqual([0, 0.5, 1.2, 20].map(markers), [0, 0, 1, 0]);
+});
+
+test("the goal stands where the arena and the laws put it", () => {
+  const venue = new Venue();
+  const pitch = { game: "football", position: [11, 0, 0] as [number, number, number], yaw: 0 };
+  venue.arrange((game) => (game === "football" ? pitch : null), new Box3());
+  venue.updateMatrixWorld();
+  const hit = (x: number, y: number, z: number) =>
+    new Raycaster(new Vector3(11.02, 0.1, 1.1), new Vector3(x, y, z)).intersectObject(venue.goal)[0];
+  near([hit(0, 1, 0).point.y, hit(0, 0, 1).point.z], [3.66, 2.44], 0.001);
+  assert.equal(venue.target("basketball"), undefined);
+});
+
+test("the feed and the clock speak plainly", () => {
+  assert.equal(deed(event("miss", 0, { long: -0.31, left: 0.02 })), "misses · 31 cm short");
+  assert.equal(deed(event("shot", 0, { speed: "fast" })), "shoots");
+  assert.equal(deed(event("decision", 0, { points: 3, against: 3 }, "")), "A draw, 3 to 3");
+  const score = { game: "boxing", players: [], points: [], attempts: [], round: 2 };
+  assert.equal(clock({ ...score, phase: "round", seconds_left: 65 }), "Round 2 · 1:05");
+  assert.equal(clock({ ...score, phase: "rest", seconds_left: 9 }), "Rest · 0:09");
+});
