@@ -7,20 +7,31 @@ from typing import Any, NamedTuple
 
 from mocap_bringup.clip_cache import cached_clips
 from mocap_bringup.layout import Point, Spot, shooting_spot, spots_in_rows
-from mocap_bringup.show import Game, Show, Source, World, unique
+from mocap_bringup.show import Game, Show, Source, World
 from mocap_core import settings
 from mocap_core.motion import Motion
 from mocap_core.motion_files import performer_name, read_motions
+from mocap_core.names import unique
 from mocap_drivers.bvh.settings import BvhSettings
 from mocap_drivers.scripted.settings import ScriptedSettings
 from mocap_relay.settings import DEFAULT_WORLD, GatewaySettings
 from mocap_sports import offline
 from mocap_sports.basketball.settings import BasketballSettings
+from mocap_sports.boxing.settings import BoxingSettings
 from mocap_sports.game import GameEvent
 from mocap_stage.names import MAX_LENGTH, tidy
 
 ASSIST = 0.9
 """Most shots go in, and some touch the rim."""
+BOUT = BoxingSettings(
+    players=("Champion", "Challenger"),
+    position=(-4.0, 2.2, 0.0),
+    round_seconds=48,
+    rest_seconds=6,
+    rematch=True,
+    punch_speed=1.5,  # The scripted boxers only spar
+)
+BOXERS_APART = 0.84
 INFERRED = " (inferred)"
 FAVOURITES = ("06_15", "05_02")
 """The downloaded clips that join the scripted performers: a free throw and a dance."""
@@ -47,7 +58,8 @@ def demo_show(port: int | str, clips: Sequence[Path] = (), extras: Sequence[Path
         sources += _sources(clip, spot, with_twin=bool(clips))
         players += [clip.name] if clip.shot else []
     basketball = Game("basketball", BasketballSettings(players=tuple(players), assist=ASSIST))
-    return Show({DEFAULT_WORLD: World(tuple(sources), (basketball,) if players else ())}, gateway)
+    games = ([basketball] if players else []) + ([] if clips else [Game("boxing", BOUT)])
+    return Show({DEFAULT_WORLD: World(tuple(sources), tuple(games))}, gateway)
 
 
 def downloaded_favourites() -> list[Path]:
@@ -62,12 +74,11 @@ def _scripted(with_room_for_clips: bool) -> Iterator[Source]:
         )
 
     yield role("Shooter", "shoot", 0.0, 0.0, height=1.88)
-    yield role("Host", "gesture", -2.9, -1.6, yaw=-110.0, height=1.68)
-    if with_room_for_clips:
-        yield role("Walker", "walk", -5.5, 0.2, radius=1.3)
-    else:
-        yield role("Walker", "walk", -2.8, 3.2, radius=1.6)
-        yield role("Dancer", "dance", 3.3, 3.0, yaw=-118.0, height=1.64)
+    (x, y, _), (first, second) = BOUT.position, BOUT.players
+    yield role(first, "box", x - BOXERS_APART / 2, y)
+    yield role(second, "box", x + BOXERS_APART / 2, y, yaw=180.0, phase=6.0)
+    if not with_room_for_clips:
+        yield role("Walker", "walk", 2.6, 3.8, radius=1.6)
 
 
 def _read(files: Sequence[Path]) -> Iterator[_Clip]:

@@ -92,7 +92,9 @@ def test_the_demo_opens_its_page_and_scores_with_no_download(processes, tmp_path
     demo.wait_for_output(url, timeout=60)
     watcher = Watcher(processes, url)
     demo.wait_for_output("basket  Shooter", timeout=60)
-    wait_for(lambda: watcher.performers() == {"Shooter", "Host", "Walker", "Dancer"}, "the cast")
+    wait_for(lambda: re.search("^hit +Cha", demo.output, re.MULTILINE), "a punch to land", 60)
+    cast = {"Shooter", "Champion", "Challenger", "Walker"}
+    wait_for(lambda: watcher.performers() == cast, "the cast")
     assert opened.read_text().strip() == url
 
 

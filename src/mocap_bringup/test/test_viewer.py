@@ -14,7 +14,7 @@ from harness.shows import node_process
 
 pytest.importorskip("rclpy", reason="needs ROS")
 
-CAST = ("Shooter", "Host", "Walker", "Dancer")
+CAST = ("Shooter", "Champion", "Challenger", "Walker")
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -214,6 +215,45 @@ def dance(settings: ScriptedSettings) -> Choreography:
     return act
 
 
+def box(settings: ScriptedSettings) -> Choreography:
+    """Attacks for 6 s and defends for 6, against another 0.84 m ahead, 6 s out of phase."""
+    lead, rear = Hand(0.3, 0.15, -0.04, 10), Hand(0.22, 0.14, -0.06, 10)
+    ready = {"left": lead, "right": rear, "twist": -12, "lean": 8, "tilt": 0, "rise": -0.06}
+    act = Choreography(**ready, nod=6)
+
+    def bob(until_s: float, **changes: Any) -> None:
+        half = (until_s - act.seconds) / 2
+        act.to(half, **{**ready, "rise": -0.1, **changes})
+        act.to(half, rise=-0.06)
+
+    def punch(side: str) -> None:
+        twist = -34 if side == "left" else 22
+        # The shoulders turn, so a wrist that goes straight ahead moves outward from them.
+        act.to(0.25, **{side: Hand(0.51, 0.27, 0.15, 85)}, twist=twist, lean=17)
+        act.to(0.27, **ready)
+
+    open_guard = {"left": Hand(0.3, 0.27, -0.26, 10), "right": Hand(0.22, 0.25, -0.24, 10)}
+    closed_guard = {"left": Hand(0.27, 0.07, 0.14), "right": Hand(0.26, 0.07, 0.13), "twist": 0}
+    exchanges = (  # When it starts, the punches, and what the other does about them
+        (0.8, ["left"], open_guard),
+        (2.2, ["left", "right"], closed_guard),
+        (4.0, ["right"], {"tilt": 20, "lean": 14, "rise": -0.3}),
+        (5.2, ["right"], open_guard),
+    )
+    for start, sides, _ in exchanges:
+        bob(start, x=0.08, y=0.03 * math.sin(3 * start))
+        for side in sides:
+            punch(side)
+    for start, sides, answer in exchanges:
+        if (spare := 6 + start - 0.45 - act.seconds) > 0.4:
+            bob(act.seconds + spare, x=0.0, y=0.0)
+        act.to(6 + start - 0.05 - act.seconds, **{**ready, **answer})
+        act.to(0.5 * len(sides) - 0.2)
+        act.to(0.25, **({"lean": -2, "nod": -8} if answer is open_guard else ready))
+    act.close(12 - act.seconds)
+    return act
+
+
 def _swinging(ahead: float) -> Hand:
     """A walker's hand, from -1 (behind) to 1 (in front), where the elbow bends more."""
     forward = 0.05 + 0.17 * ahead
@@ -235,5 +275,5 @@ def _toward(a: Hand, b: Hand, share: float) -> Hand:
 
 
 ACTS: dict[str, Callable[[ScriptedSettings], Choreography]] = {
-    act.__name__: act for act in (walk, gesture, shoot, exercise, dance)
+    act.__name__: act for act in (walk, gesture, shoot, exercise, dance, box)
 }

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from mocap_core.settings import setting
 from mocap_drivers.settings import ABOUT_PUBLISH, OUTPUTS, SourceSettings
 
-ACT_NAMES = ("walk", "gesture", "shoot", "exercise", "dance")
+ACT_NAMES = ("walk", "gesture", "shoot", "exercise", "dance", "box")
 
 
 @dataclass(frozen=True, kw_only=True)
