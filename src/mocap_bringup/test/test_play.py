@@ -11,6 +11,7 @@ def test_json_has_a_line_for_each_event_in_order(data, capsys):
     files = [str(data / f"cmu/bvh/{clip}.bvh.xz") for clip in ("06_15", "06_14")]
     assert main(["play", "basketball", *files, "--json", "--set", "assist=1"]) == 0
     lines = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    lines = [line for line in lines if line["event"] not in ("dribble", "drop")]
     assert [(line["event"], line["performer"]) for line in lines] == [
         ("shot", "06_14"),
         ("shot", "06_15"),

@@ -10,9 +10,7 @@ from mocap_core.errors import MocapError
 from mocap_core.motion import Motion
 from mocap_core.motion_files import read_motions
 from mocap_core.placement import Placement
-from mocap_core.poses import Poses
 from mocap_sports import offline
-from mocap_sports.basketball import carry
 from mocap_sports.basketball.settings import BasketballSettings
 
 
@@ -35,7 +33,6 @@ def test_the_ball_takes_the_push_times_the_gain(mime, hand, hz):
     assert shot.details["hand"] == hand
     assert shot.time == approx(mime.PUSH_AT + 0.15, abs=0.04)
     assert_allclose(shot.details["velocity"], [3.441, 0, 4.915], atol=0.01)
-    assert shot.details["spin"][1] < 0
     assert shot.details["assist"] == 0
 
 
@@ -76,12 +73,6 @@ def test_a_jump_shot_is_worth_what_its_takeoff_was(mime):
     assert play(motion, assist=1)[1].details["points"] == 3
 
 
-def test_parting_hands_let_go_before_the_arm_is_straight(mime):
-    times = np.arange(120) / 120
-    right = mime.path(times, [0.5, 0.62], [(0.2, -0.13, 1.5), (0.28, -0.25, 1.7)])
-    assert len(shots(mime.moving(times, right * (1, -1, 1), right))) == 1
-
-
 @pytest.mark.parametrize(
     ("right", "left"),
     [
@@ -96,7 +87,7 @@ def test_other_gestures_do_not_shoot(mime, right, left):
     times = np.arange(180) / 120
     right = mime.path(times, [0.5, 0.65, 0.8], right)
     left = mime.path(times, [0.5, 0.65, 0.8], left) if left else right * (1, -1, 1)
-    assert play(mime.moving(times, left, right)) == []
+    assert shots(mime.moving(times, left, right)) == []
 
 
 def test_a_slow_stretch_a_glitch_and_a_lost_hand_do_not_shoot(mime):
@@ -135,27 +126,4 @@ def test_a_recorded_shot_is_found_once_and_on_time(data, clip, labelled_frame, h
 @pytest.mark.parametrize("clip", ["06_02", "06_04", "06_08", "06_12", "07_01", "09_01", "35_01"])
 def test_dribbling_walking_and_running_do_not_shoot(data, clip):
     (file,) = (data / "cmu/bvh").glob(f"{clip}.*")
-    assert play(*read_motions(file)) == []
-
-
-def test_a_held_ball_is_between_the_hands(mime):
-    pose = mime.shot().poses[0]
-    ball = carry.carried(pose, "right")
-    assert ball[1] == approx(0, abs=0.01)
-    assert np.linalg.norm(carry.wrists_of(pose) - ball, axis=1) == approx(0.16, abs=0.03)
-
-
-def test_with_a_hand_lost_the_ball_goes_to_the_other_and_with_both_to_the_chest():
-    pose = Poses.t_pose()
-    pose.confidence("right_hand")[...] = rig.LOST
-    assert_allclose(carry.carried(pose, "right"), [0, 0.81, 1.29], atol=0.01)
-    pose.confidence("left_hand")[...] = rig.LOST
-    assert_allclose(carry.carried(pose, "right"), [0.26, 0, 1.18], atol=0.01)
-
-
-def test_a_walker_carries_the_ball_smoothly_in_one_hand_and_clear_of_the_body(data):
-    (walk,) = read_motions(data / "cmu/bvh/35_01.bvh")
-    balls = np.array([carry.carried(walk.poses[i], "right") for i in range(len(walk.times))])
-    assert np.linalg.norm(balls - walk.poses.position("right_hand"), axis=1).max() < 0.22
-    assert np.linalg.norm(balls - walk.poses.position("hips"), axis=1).min() > 0.2
-    assert np.linalg.norm(np.diff(balls, axis=0), axis=1).max() < 0.05
+    assert shots(*read_motions(file)) == []

@@ -1,0 +1,1 @@
+"""Training the network that tells whether a player has the ball. No game imports this."""
