@@ -10,14 +10,20 @@ from rclpy.clock_type import ClockType
 from rclpy.node import Node
 
 from mocap_core import rig
+from mocap_core.errors import MocapError
 from mocap_core.frames import BodyFrame
 from mocap_core.ros import qos, state, topics
 from mocap_core.ros.events import EventPublisher
+from mocap_core.ros.messages import from_time
 from mocap_core.ros.node import run_node
-from mocap_msgs.msg import Rig
+from mocap_msgs.msg import Event, Rig
+from mocap_stage.recentring import Recentring
 from mocap_stage.roster import LONGEST_STEP_S, Group, Roster
 
 F = TypeVar("F")
+
+RECENTRES = "recentres"
+"""Copies of the games' `recentre` events. The stage writes `events`, so it cannot read them."""
 
 
 class StageNode(Node):
@@ -25,6 +31,8 @@ class StageNode(Node):
         super().__init__("stage")
         self._log = Node.get_logger(self)
         self._roster = Roster()
+        self._recentring = Recentring()
+        self.create_subscription(Event, RECENTRES, self._on_recentre, qos.EVENTS)
         self._events = EventPublisher(self)
         self._publish = state.skeleton_publisher(self, topics.SKELETONS)
         self.create_publisher(Rig, topics.RIG, qos.FACT_WRITER).publish(
@@ -57,7 +65,14 @@ class StageNode(Node):
             if shown.rows:
                 everyone = len(shown.rows) == len(frame.ids)
                 poses = frame.poses if everyone else frame.poses[list(shown.rows)]
-                self._publish(BodyFrame(frame.origin, shown.ids, shown.names, poses))
+                staged = BodyFrame(frame.origin, shown.ids, shown.names, poses)
+                self._publish(self._recentring.apply(staged))
+
+    def _on_recentre(self, event: Event) -> None:
+        try:
+            self._recentring.ask(from_time(event.header.stamp), event.details)
+        except MocapError as error:
+            self._log.warning(str(error), throttle_duration_sec=state.WARNING_PERIOD_S)
 
     def _expire(self) -> None:
         self._roster.expire(time.monotonic())

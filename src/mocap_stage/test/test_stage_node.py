@@ -91,3 +91,16 @@ def test_joins_and_leaves_are_announced_but_a_stall_is_neither(stage):
         (kind, "Ada") for kind in ("join", "leave", "join")
     ]
     assert json.loads(stage.events[1].details) == {"source": "suit", "id": "0"}
+
+
+def test_a_recentre_request_moves_its_performer(stage, probe):
+    frame = bodies("suit", "Ada", x=7)
+    details = {"source": "suit", "id": "0", "position": [1, 2, 0], "yaw": 0}
+    request = Event(kind="recentre", details=json.dumps(details))
+    request.header.stamp.sec = 1_699_999_999
+    stage.sending = [
+        (stage.source, frame),
+        (probe.create_publisher(Event, "recentres", qos.EVENTS).publish, request),
+    ]
+    moved = stage.next_frame(lambda f: f.poses.positions[0, 0, 0] < 7)
+    assert moved.poses.positions[0, 0] == pytest.approx([1, 2, 0.95])
