@@ -175,11 +175,11 @@ def _square_trunk(offsets: Floats, bones: avatar.Bones) -> None:
 
 
 def _size_trunk(offsets: Floats, scale: float, torso: float) -> None:
-    """Puts the shoulder joints and the head at their heights, however the avatar divides them."""
+    """Stacks hip joints, shoulder joints and head upright, however the avatar divides its trunk."""
     torso = torso or scale * float(_AVERAGE[_ARMS[0]] - _AVERAGE[_THIGHS[0]])
-    shoulders = (offsets[_COLLARS] + offsets[_ARMS])[:, 2].mean()
-    back = max(torso + offsets[_THIGHS, 2].mean() - shoulders, torso / 4)
-    spine = rig.REST_OFFSETS[_SPINE:_NECK]
-    offsets[_SPINE:_NECK] = spine * back / spine.sum()
-    neck = shoulders + scale * (_AVERAGE[_HEAD] - _AVERAGE[_ARMS[0]]) - offsets[_HEAD, 2]
-    offsets[_NECK] = max(neck, torso / 10) * Z
+    shoulders = (offsets[_COLLARS] + offsets[_ARMS]).mean(axis=0)
+    back = offsets[_THIGHS].mean(axis=0) + torso * Z - shoulders
+    neck = shoulders + scale * (_AVERAGE[_HEAD] - _AVERAGE[_ARMS[0]]) * Z - offsets[_HEAD]
+    back[2], neck[2] = max(back[2], torso / 4), max(neck[2], torso / 10)
+    shares = rig.REST_OFFSETS[_SPINE:_NECK, 2:]
+    offsets[_SPINE:_NECK], offsets[_NECK] = back * shares / shares.sum(), neck

@@ -1,5 +1,6 @@
 """The rest rotations of a live avatar: guessed at first sight, or measured in a calibration."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -31,17 +32,12 @@ def measure(name: str, bones: avatar.Bones, pose: str) -> Floats:
         raise MocapError(f"{name} is not in the {pose.upper()} pose: {error}") from None
 
 
-def to_saved(rotations: dict[str, Floats]) -> dict[str, Any]:
-    return {key: each.tolist() for key, each in rotations.items()}
-
-
-def from_saved(saved: Any, shape: tuple[int, ...] = (rig.COUNT,)) -> dict[str, Floats]:
-    """Quaternions (*shape, 4) by name, from what `to_saved` gave or from None."""
-    try:
-        found = {} if saved is None else {key: np.array(each, float) for key, each in saved.items()}
-        for each in found.values():
-            if each.shape != (*shape, 4) or not (np.abs(length(each) - 1) < 1e-3).all():
-                raise ValueError
-    except (AttributeError, TypeError, ValueError, OverflowError):
-        raise MocapError("the saved rest rotations are damaged") from None
-    return found
+def from_saved(saved: Any, shape: tuple[int, ...] = (rig.COUNT,)) -> Floats | None:
+    """Quaternions (*shape, 4) from their nested lists, or None from None."""
+    if saved is None:
+        return None
+    with contextlib.suppress(TypeError, ValueError, OverflowError):
+        found = np.array(saved, float)
+        if found.shape == (*shape, 4) and (np.abs(length(found) - 1) < 1e-3).all():
+            return found
+    raise MocapError("the saved rest rotations are damaged")

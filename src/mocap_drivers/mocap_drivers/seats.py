@@ -5,13 +5,10 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from mocap_core.frames import NANOSECONDS
+from mocap_drivers.senders import RELEASE_NS
 from mocap_drivers.udp import BadPacket
 
 T = TypeVar("T")
-
-RELEASE_NS = NANOSECONDS // 2
-"""After this long a silence, a seat passes to the next sender with that name."""
 
 _REMEMBERED, _STEADY = 64, 4
 """Some scripts open a new socket for each datagram. An address is one program's own only once it
@@ -59,6 +56,9 @@ class Seats(Generic[T]):
         """Those who were sending when the last datagram came."""
         seats = (seat for seats, _ in self._names.values() for seat in seats)
         return [seat.state for seat in seats if not seat.is_free(self._now_ns)]
+
+    def everyone(self) -> list[T]:
+        return [seat.state for seats, _ in self._names.values() for seat in seats]
 
     def _make_room(self) -> None:
         self._names = {

@@ -58,7 +58,7 @@ def _messages(text: str, warnings: list[str]) -> Iterator[Message]:
             if not any_read or "\n" in text[start:].rstrip():
                 cause = getattr(error, "msg", "it nests too deeply")
                 raise BrokenFile(f"broken JSON: {cause}", getattr(error, "lineno", line)) from None
-            warnings.append(f"left out line {line}, the last, which is cut short")
+            warnings.append(f"left out line {line}, the last, which is broken or cut short")
             break
         except MocapError as error:
             raise BrokenFile(str(error), line) from None

@@ -24,7 +24,7 @@ class OutputNode(Node):
         self._encode = _encoder(kind)
         self._sender = Sender(settings.host, settings.port)
         self._follower = follower = Follower(settings.performer, settings.rate)
-        self._news = ""
+        self._log, self._news = Node.get_logger(self), ""
         state.subscribe_skeletons(self, topics.SKELETONS, self._on_bodies)
         if kind == "vmc":
             now = time.monotonic
@@ -40,7 +40,7 @@ class OutputNode(Node):
             for datagram in self._encode(performance, self._settings):
                 self._sender.put(datagram)
         except MocapError as error:
-            self.get_logger().warning(str(error), throttle_duration_sec=state.WARNING_PERIOD_S)
+            self._log.warning(str(error), throttle_duration_sec=state.WARNING_PERIOD_S)
         else:
             where = f"UDP port {self._settings.port} of {self._settings.host}"
             self._tell(f"sending {performance.name} to {where}")
@@ -53,7 +53,7 @@ class OutputNode(Node):
     def _tell(self, news: str) -> None:
         if news != self._news:
             self._news = news
-            self.get_logger().info(news)
+            self._log.info(news)
 
 
 def _encoder(kind: str) -> Callable[[Performance, Any], list[bytes]]:

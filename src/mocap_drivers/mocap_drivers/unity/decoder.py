@@ -46,7 +46,7 @@ class Decoder:
         self._settings = settings
         self._players = Seats(_Player, MOST_AVATARS)
         self._stampers: dict[int, Stamper] = {}
-        self._calibrated: dict[str, Floats] = {}
+        self._calibrated: dict[str, Floats | None] = {}
 
     def decode(self, datagrams: Sequence[Datagram]) -> Capture:
         capture = Capture()
@@ -68,10 +68,12 @@ class Decoder:
             bones = unity_stage.bones([player.last], player.armature)
             found[player.key] = rests.measure(player.name, bones.frame(0), pose)
         self._calibrated |= found
-        return rests.to_saved(self._calibrated)
+        return {key: rest.tolist() for key, rest in self._calibrated.items() if rest is not None}
 
     def restore(self, saved: Any) -> None:
-        self._calibrated = rests.from_saved(saved)
+        if not isinstance(saved, dict | None):
+            raise MocapError("the saved calibration is not a Unity source's")
+        self._calibrated = {key: rests.from_saved(rest) for key, rest in (saved or {}).items()}
 
     def _read(
         self, player: _Player, message: unity_stage.Message, arrival_ns: int, capture: Capture

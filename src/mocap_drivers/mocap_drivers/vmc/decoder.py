@@ -1,7 +1,6 @@
 """VMC's datagrams in, frames out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -21,19 +20,18 @@ from mocap_core.frames import (
 from mocap_drivers import rests
 from mocap_drivers.capture import Capture
 from mocap_drivers.device_clock import DeviceClock
+from mocap_drivers.sample_order import PATIENCE_NS
 from mocap_drivers.seats import Seats, numbered
+from mocap_drivers.senders import MOST_SENDERS
 from mocap_drivers.udp import BadPacket, Datagram
 from mocap_drivers.vmc import protocol, tracked
 from mocap_drivers.vmc.framing import MOST_KEYS, Frame, Framer, Key
 from mocap_drivers.vmc.settings import VmcSettings
 from mocap_drivers.vmc.skeleton import NATIVE_RIG, REQUIRED, Skeleton
 
-MOST_SENDERS = 16
 IDS = ("0",)
 """VMC carries one performer, and no name."""
 
-PATIENCE_NS = NANOSECONDS // 10
-"""Frames whose time is not new are repeats or stragglers, until nothing else has come this long."""
 BONE_LIFE_NS = NANOSECONDS
 """An optional bone that has not come for this long belonged to an earlier avatar."""
 DEVICE_LIFE_NS = NANOSECONDS // 4
@@ -42,21 +40,14 @@ _TIME, _STATUS = (protocol.TIME, ""), (protocol.STATUS, "")
 _ROOT, _APPLY = (protocol.ROOT, ""), (protocol.APPLY, "")
 
 
-@dataclass
-class _Calibration:
-    """The first two are by the sender's number, as text."""
-
-    bones: dict[str, Floats] = field(default_factory=dict)
-    fingers: dict[str, Floats] = field(default_factory=dict)
-    mounts: tracked.Mounts = field(default_factory=lambda: tracked.Mounts({}, {}))
-
-
 class Decoder:
     """One port's traffic. A second program that sends at once becomes the source `<source>-2`."""
 
     def __init__(self, settings: VmcSettings) -> None:
-        self._senders = Seats(lambda _, number: _Sender(settings, number), MOST_SENDERS)
-        self._calibration = _Calibration()
+        self._settings = settings
+        self._senders = Seats(lambda _, number: self._new_sender(number), MOST_SENDERS)
+        self._saved: list[Any] = []
+        """Each sender's calibration, by its number."""
 
     @property
     def is_waiting(self) -> bool:
@@ -73,7 +64,7 @@ class Decoder:
                 if packet.values or packet.shapes:
                     sender = self._senders.take("", address, arrival_ns)
                     for frame in sender.framer.add(packet, arrival_ns):
-                        sender.read(frame, self._calibration, capture)
+                        sender.read(frame, capture)
             except BadPacket as problem:
                 capture.problems.append(problem)
         return capture
@@ -83,37 +74,37 @@ class Decoder:
         capture = Capture()
         for sender in self._senders.present():
             for frame in sender.framer.flush(now_ns):
-                sender.read(frame, self._calibration, capture)
+                sender.read(frame, capture)
         return capture
 
     def calibrate(self, pose: str) -> Any:
-        found = _Calibration()
-        for sender in self._senders.present():
-            sender.calibrate(pose, found)
-        self._calibration = found
-        return {
-            "bones": rests.to_saved(found.bones),
-            "fingers": rests.to_saved(found.fingers),
-            "joints": found.mounts.joints,
-            "mounts": rests.to_saved(found.mounts.rotations),
-        }
+        found = {sender.number: sender.calibrate(pose) for sender in self._senders.present()}
+        self.restore([found.get(number) for number in range(max(found, default=-1) + 1)])
+        return self._saved
 
     def restore(self, saved: Any) -> None:
-        saved = {} if saved is None else saved
-        joints = saved.get("joints", {}) if isinstance(saved, dict) else None
-        if not isinstance(joints, dict) or any(each not in rig.JOINTS for each in joints.values()):
-            raise MocapError("the saved devices are damaged")
-        self._calibration = _Calibration(
-            rests.from_saved(saved.get("bones")),
-            rests.from_saved(saved.get("fingers"), (2, fingers.COUNT)),
-            tracked.Mounts(joints, rests.from_saved(saved.get("mounts"), ())),
-        )
+        saved = [] if saved is None else saved
+        if not isinstance(saved, list) or not all(isinstance(one, dict | None) for one in saved):
+            raise MocapError("the saved calibration is not a VMC source's")
+        for each in saved:  # So that damage shows now, and not when its sender comes
+            _Sender(self._settings, 0).restore(each)
+        self._saved = saved
+        for sender in self._senders.everyone():
+            sender.restore(self._saved_for(sender.number))
+
+    def _new_sender(self, number: int) -> "_Sender":
+        sender = _Sender(self._settings, number)
+        sender.restore(self._saved_for(number))
+        return sender
+
+    def _saved_for(self, number: int) -> Any:
+        return self._saved[number] if number < len(self._saved) else None
 
 
 class _Sender:
     def __init__(self, settings: VmcSettings, number: int) -> None:
         self.framer = Framer()
-        self._settings, self._key = settings, str(number)
+        self._settings, self.number = settings, number
         self._names = (settings.performer or numbered(settings.name, number),)
         self._stamper = Stamper(numbered(settings.name, number))
         self._clock, self._stamp_ns = DeviceClock(), 0
@@ -121,8 +112,10 @@ class _Sender:
         """The last frame that was used and had a time."""
         self._latest: dict[Key, tuple[Any, int]] = {}
         self._rest, self._wearer = rests.Rest(), tracked.Wearer(settings)
+        self._calibrated: Floats | None = None
+        self._flat_hands: Floats | None = None
 
-    def read(self, frame: Frame, calibration: _Calibration, capture: Capture) -> None:
+    def read(self, frame: Frame, capture: Capture) -> None:
         stamp_ns = self._capture_ns(frame)
         if stamp_ns is None:
             return
@@ -138,9 +131,9 @@ class _Sender:
         self._stamp_ns = self._stamp_ns + 1000 if is_behind else stamp_ns
         origin = self._stamper.next(self._stamp_ns)
         if skeleton and has_body:
-            self._read_avatar(skeleton, origin, calibration, capture)
+            self._read_avatar(skeleton, origin, capture)
         elif has_devices:
-            pose = self._wearer.pose(self._devices(), calibration.mounts, frame.arrival_ns)
+            pose = self._wearer.pose(self._devices(), frame.arrival_ns)
             if pose.confidences.any():
                 frames = BodyFrame(origin, IDS, self._names, pose[None], np.zeros(1))
                 capture.trackers.append(frames)
@@ -149,27 +142,27 @@ class _Sender:
                 FaceFrame(origin, IDS, tuple(shapes), np.array([[*shapes.values()]], float))
             )
 
-    def calibrate(self, pose: str, found: _Calibration) -> None:
-        if skeleton := self._skeleton():
-            rest = found.bones[self._key] = rests.measure(self._names[0], skeleton.bones, pose)
-            if not avatar.is_plain(rest):
-                found.fingers[self._key] = skeleton.fingers_from_wrists()
-        else:
-            joints, rotations = self._wearer.calibrate(self._devices(), pose)
-            found.mounts.joints.update(joints)
-            found.mounts.rotations.update(rotations)
+    def calibrate(self, pose: str) -> dict[str, Any]:
+        if not (skeleton := self._skeleton()):
+            return {"devices": self._wearer.calibrate(self._devices(), pose)}
+        rest = rests.measure(self._names[0], skeleton.bones, pose)
+        flat = None if avatar.is_plain(rest) else skeleton.fingers_from_wrists().tolist()
+        return {"bones": rest.tolist(), "fingers": flat}
 
-    def _read_avatar(
-        self, skeleton: Skeleton, origin: Origin, calibration: _Calibration, capture: Capture
-    ) -> None:
-        calibrated = calibration.bones.get(self._key)
-        rest = self._rest.of(skeleton.bones, calibrated)
+    def restore(self, saved: dict[str, Any] | None) -> None:
+        saved = saved or {}
+        self._calibrated = rests.from_saved(saved.get("bones"))
+        self._flat_hands = rests.from_saved(saved.get("fingers"), (2, fingers.COUNT))
+        self._wearer.restore(saved.get("devices"))
+
+    def _read_avatar(self, skeleton: Skeleton, origin: Origin, capture: Capture) -> None:
+        rest = self._rest.of(skeleton.bones, self._calibrated)
         poses = skeleton.body(rest)[None]
         status, _ = self._latest.get(_STATUS, ([], 0))
         if status[3:] == [0]:  # It has lost its performer, and shows a pose of its own.
             poses.confidences[:] = np.minimum(poses.confidences, rig.INFERRED)
         capture.bodies.append(BodyFrame(origin, IDS, self._names, poses))
-        flat = calibration.fingers.get(self._key) if rest is calibrated else None
+        flat = self._flat_hands if rest is self._calibrated else None
         rotations, confidences = skeleton.hands(rest, flat)
         if confidences.any():
             states = np.full((1, 2), fingers.HandState.UNKNOWN)
@@ -216,6 +209,8 @@ class _Sender:
         root, _ = self._latest.get(_ROOT, (protocol.IDENTITY, 0))
         return None if REQUIRED.isdisjoint(bones) else Skeleton(root, bones)
 
-    def _devices(self) -> dict[str, tracked.Worn]:
+    def _devices(self) -> dict[str, tracked.Tracked]:
         latest = self._latest.items()
-        return tracked.worn({key: pose for key, (pose, _) in latest if key[0] in protocol.DEVICES})
+        return tracked.by_serial(
+            {key: pose for key, (pose, _) in latest if key[0] in protocol.DEVICES}
+        )

@@ -67,9 +67,9 @@ def _read(message: bytes, packet: Packet) -> None:
     address = osc.address(message)
     if address in (BONE, ROOT, *DEVICES):
         name, *pose = osc.arguments(message, POSE_TYPES)
-        if address == BONE and name.lower() not in _KNOWN_BONES:
+        name = "" if address == ROOT else name[:_LONGEST_NAME]
+        if address == BONE and not (name := _KNOWN_BONES.get(name.lower(), "")):
             return
-        name = {BONE: _KNOWN_BONES.get(name.lower()), ROOT: ""}.get(address, name[:_LONGEST_NAME])
         _check(address, *pose)
         if not 0.5 < sum(value * value for value in pose[3:]) < 2:
             raise BadPacket(f"the quaternion of {address} {name!r} is not of length 1")

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from mocap_core import rig
 from mocap_core.errors import unknown
 from mocap_core.settings import SettingError, setting
+from mocap_drivers.headset.settings import HeadsetSettings, Triple
 from mocap_drivers.settings import UdpSettings
 
 
@@ -13,11 +14,11 @@ class VmcSettings(UdpSettings):
     devices: dict[str, str] = setting(
         {}, "The serial of the device at a joint, such as left_hand=LHR-1234; others are guessed"
     )
-    eye_to_head: tuple[float, float, float] = setting(
-        (-0.1, 0.0, -0.1), "From the headset to the head joint: forward, left and up, in metres"
+    eye_to_head: Triple = setting(
+        HeadsetSettings.eye_to_head, "Metres from the headset to the head joint", low=-1, high=1
     )
-    grip_to_wrist: float = setting(
-        0.08, "How far the wrist is behind a controller, in metres", low=0, high=0.5
+    grip_to_wrist: Triple = setting(
+        HeadsetSettings.grip_to_wrist, "Metres from the right grip to the wrist", low=-1, high=1
     )
 
     def __post_init__(self) -> None:

@@ -4,32 +4,35 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mocap_core import quat, rig
 from mocap_core.motion import Motion
+from mocap_drivers.headset.offsets import Transform
+from mocap_drivers.simulated_fingers import curls
 from mocap_drivers.simulation import timeline
 from mocap_drivers.vmc.encoder import encode, encode_devices
 from mocap_drivers.vmc.settings import VmcSettings
-from mocap_drivers.vmc.tracked import GRIPS, wrist_offset
+from mocap_drivers.vmc.tracked import device_offsets
 
+SENDS = ("bones", "all", "devices")
 SERIALS = ("LHR-00000001", "LHR-00000002", "LHR-00000003")
 """Like real ones, they do not say which hand."""
 
-_JOINTS = [rig.index(joint) for joint in rig.THREE_POINTS]
-_MOUNTS = np.array([quat.IDENTITY, *GRIPS.values()])
-_OFFSETS = np.array(
-    [VmcSettings.eye_to_head, *(wrist_offset(hand, VmcSettings.grip_to_wrist) for hand in GRIPS)]
-)
-
 
 def simulate(
-    motion: Motion, rate: float = 60, loop: bool = False, devices: bool = False
+    motion: Motion, rate: float = 60, loop: bool = False, send: str = "bones"
 ) -> Iterator[tuple[float, list[bytes]]]:
     """Yields the seconds from the start at which to send, and the datagrams of that frame."""
+    offsets = device_offsets(VmcSettings())
     for at_s, number, poses in timeline([motion], rate, loop):
-        if devices:
-            rotations = poses.rotations[0, _JOINTS]
-            positions = poses.positions[0, _JOINTS] - quat.rotate(rotations, _OFFSETS)
-            rotations = quat.multiply(rotations, quat.inverse(_MOUNTS))
-            yield at_s, encode_devices(number / rate, SERIALS, positions, rotations)
+        pose, seconds = poses[0], number / rate
+        if send == "devices":
+            devices = [
+                Transform(pose.position(joint), pose.rotation(joint)) @ offset.inverse()
+                for joint, offset in offsets.items()
+            ]
+            positions, rotations = map(np.array, zip(*devices, strict=True))
+            yield at_s, encode_devices(seconds, SERIALS, positions, rotations)
+        elif send == "all":
+            shapes = {"A": abs(at_s % 1 * 2 - 1), "Blink": float(at_s % 3 < 0.15)}
+            yield at_s, encode(seconds, pose, list(curls(at_s)), shapes)
         else:
-            yield at_s, encode(number / rate, poses[0])
+            yield at_s, encode(seconds, pose)

@@ -75,7 +75,8 @@ class Skeleton:
         local = self._local[FINGERS].reshape(_FINGER_SHAPE)
         rotations = quat.multiply(quat.multiply(above, local), quat.inverse(rests))
         sent = self._sent[FINGERS].reshape(2, -1)
-        return np.where(sent[..., None], rotations, quat.IDENTITY), sent.any(axis=1) * rig.MEASURED
+        confidences = np.where(sent.any(axis=1), rig.MEASURED, rig.LOST)
+        return np.where(sent[..., None], rotations, quat.IDENTITY), confidences
 
     def native(self) -> Poses:
         """(55,) in the world, with the avatar's own rest rotations."""
