@@ -11,6 +11,7 @@
   <exec_depend>mocap_msgs</exec_depend>
   <exec_depend>python3-lz4</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-serial</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <test_depend>python3-pytest</test_depend>

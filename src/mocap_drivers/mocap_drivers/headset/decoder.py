@@ -8,15 +8,12 @@ import numpy as np
 from mocap_core import rig
 from mocap_core.arrays import Floats
 from mocap_core.errors import MocapError, unknown
-from mocap_core.frames import BodyFrame, Stamper
+from mocap_core.frames import NANOSECONDS, BodyFrame, Stamper
 from mocap_core.poses import Poses
 from mocap_drivers.capture import Capture
 from mocap_drivers.headset import straps
-from mocap_drivers.headset.offsets import Transform, head_height, joint_offsets
+from mocap_drivers.headset.offsets import Transform, head_height, is_rigid, joint_offsets
 from mocap_drivers.headset.settings import HeadsetSettings
-
-FARTHEST = 100
-"""Metres. A device that loses its base stations can fly off, and no play area is this large."""
 
 ROLES = {
     "waist": "hips",
@@ -36,7 +33,7 @@ ROLES = {
 }
 """The joint that each of SteamVR's tracker roles stands for."""
 
-_MOST_REMARKS = 256
+_REMIND_NS = 10 * NANOSECONDS
 
 
 class Identity(NamedTuple):
@@ -65,12 +62,12 @@ class Decoder:
         self._stamper = Stamper(settings.name)
         self._straps = straps.Straps()
         self._latest: tuple[Transform | None, list[straps.Worn]] = None, []
-        self._remarks: set[str] = set()
+        self._reminder = -1
 
     def decode(self, sightings: Sequence[Sighting], stamp_ns: int) -> Capture:
         """One sample of every device that is tracking."""
         capture, poses = Capture(packets=bool(sightings)), Poses.lost(1)
-        head, worn = None, list[straps.Worn]()
+        head, worn, remarks = None, list[straps.Worn](), list[MocapError]()
 
         def put(joint: str, pose: Transform, confidence: float) -> None:
             poses.position(joint)[:], poses.rotation(joint)[:] = pose
@@ -81,8 +78,11 @@ class Decoder:
                 held = pose @ device.grip if device.grip else pose
                 put(device.joint, pose := held @ self._offsets[device.joint], confidence)
                 head = pose if device.joint == "head" else head
-            elif joint := self._joint_of(device, worn, capture):
+            elif joint := self._joint_of(device, worn, remarks):
                 worn.append(straps.Worn(device.serial, joint, pose, confidence))
+        if remarks and stamp_ns // _REMIND_NS != self._reminder:
+            self._reminder = stamp_ns // _REMIND_NS
+            capture.problems += remarks
         self._latest = head, worn
         for tracker in worn:
             put(tracker.joint, *self._straps.joint_pose(tracker, head))
@@ -110,7 +110,7 @@ class Decoder:
     ) -> list[tuple[Sighting, Transform]]:
         sound = []
         for each in sightings:
-            if _is_rigid(each.matrix):
+            if is_rigid(each.matrix):
                 sound.append(each)
             else:
                 capture.problems.append(MocapError(f"{each.device.serial} has an impossible pose"))
@@ -118,7 +118,9 @@ class Decoder:
         poses = map(Transform, *Transform.from_xr_matrix(matrices))
         return list(zip(sound, poses, strict=True))
 
-    def _joint_of(self, device: Identity, worn: list[straps.Worn], capture: Capture) -> str:
+    def _joint_of(
+        self, device: Identity, worn: list[straps.Worn], remarks: list[MocapError]
+    ) -> str:
         """Empty for a tracker that is not to be used."""
         chosen = self._assigned.get(device.serial.lower()) or self._assigned.get(device.role)
         joint = chosen or ROLES.get(device.role, "")
@@ -128,10 +130,8 @@ class Decoder:
             remark = f"tracker {device.serial} is the second on {joint}"
         else:
             return "" if joint == "none" else joint
-        if remark not in self._remarks and len(self._remarks) < _MOST_REMARKS:
-            self._remarks.add(remark)
-            advice = f"give it a role in SteamVR, or set trackers: {{{device.serial}: JOINT}}"
-            capture.problems.append(MocapError(f"{remark}: {advice}"))
+        advice = f"give it a role in SteamVR, or set trackers: {{{device.serial}: JOINT or none}}"
+        remarks.append(MocapError(f"{remark}: {advice}"))
         return ""
 
 
@@ -141,10 +141,3 @@ def _assignments(trackers: Mapping[str, str]) -> dict[str, str]:
         if joint not in choices:
             raise MocapError(f"trackers: {unknown('joint', joint, choices)}")
     return {key.lower(): joint for key, joint in trackers.items()}
-
-
-def _is_rigid(matrix: Floats) -> bool:
-    if not np.abs(matrix).max() < FARTHEST:  # Also true of a NaN
-        return False
-    turn = matrix[:, :3]
-    return bool(np.abs(turn @ turn.T - np.eye(3)).max() < 0.05 and np.linalg.det(turn) > 0)

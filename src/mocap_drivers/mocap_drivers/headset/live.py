@@ -22,8 +22,8 @@ class LiveHeadset(Device):
         self._interval_s = 1 / settings.rate
         self._stand_in, self.where = None, "SteamVR"
         if settings.runtime == "simulated":
-            self._stand_in = StandIn(settings.simulator_port)
-            self.where = f"the simulated SteamVR on UDP port {settings.simulator_port}"
+            self._stand_in = StandIn(settings.sim_port)
+            self.where = f"the simulated SteamVR on UDP port {settings.sim_port}"
         self._session: Session | None = None
         self._trouble = ""
         self._due_s = self._refresh_s = time.monotonic()

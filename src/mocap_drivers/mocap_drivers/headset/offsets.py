@@ -15,6 +15,9 @@ from mocap_drivers.headset.settings import HeadsetSettings
 XR = Axes(np.array([-Z, -X, Y]))
 """OpenVR, OpenXR and WebXR: x right, y up, -z forward."""
 
+FARTHEST = 100
+"""Metres. A device that loses its base stations can fly off, and no play area is this large."""
+
 _HAND_IN_GRIP = quat.from_matrix(np.column_stack([-Z, Y, X]))
 """A right hand in its T-pose, in XR axes: thumb along -Z, arm along +Y, knuckles facing +X."""
 
@@ -71,6 +74,14 @@ def joint_offsets(settings: HeadsetSettings) -> dict[str, Transform]:
 def head_height(settings: HeadsetSettings) -> float:
     """Of the head joint when standing, or 0 if unknown."""
     return settings.height / 1.75 * rig.REST_HEAD_HEIGHT
+
+
+def is_rigid(matrix: Floats) -> bool:
+    """Whether OpenVR's (3, 4) is a pose that a device could have."""
+    if not np.abs(matrix).max() < FARTHEST:  # A NaN fails too
+        return False
+    turn = matrix[:, :3]
+    return bool(np.abs(turn @ turn.T - np.eye(3)).max() < 0.05 and np.linalg.det(turn) > 0)
 
 
 def _turn(degrees: Sequence[float]) -> Floats:

@@ -13,8 +13,7 @@ from mocap_core.motion import Motion
 from mocap_core.motion_files import numbers, performer_name
 from mocap_core.motion_files.problems import BrokenFile
 from mocap_core.poses import Poses
-from mocap_drivers.headset.decoder import FARTHEST
-from mocap_drivers.headset.offsets import RAW_TO_GRIP, Transform, joint_offsets
+from mocap_drivers.headset.offsets import FARTHEST, RAW_TO_GRIP, Transform, joint_offsets
 from mocap_drivers.headset.settings import HeadsetSettings
 
 LONGEST_PAUSE_S = 3600

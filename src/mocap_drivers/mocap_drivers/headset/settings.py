@@ -18,9 +18,7 @@ class HeadsetSettings(SourceSettings):
     runtime: str = setting(
         "steamvr", "SteamVR, or `mocap sim headset`", choices=("steamvr", "simulated")
     )
-    simulator_port: int = setting(
-        9771, "Loopback UDP port of the simulated runtime", low=1, high=65535
-    )
+    sim_port: int = setting(9771, "Loopback UDP port of the simulated runtime", low=1, high=65535)
     rate: float = setting(90.0, "Samples a second to take from the runtime", low=1, high=500)
     trackers: dict[str, str] = setting(
         {}, "The joint that each extra tracker is on, or none, by its serial number or role"

@@ -22,9 +22,7 @@ ABOUT = "SteamVR, for a headset source with `runtime: simulated`"
 @dataclass(frozen=True, kw_only=True)
 class Settings(SimSettings):
     rate: float = setting(240.0, "Samples a second", low=1, high=240)
-    port: int = setting(
-        HeadsetSettings.simulator_port, "The source's simulator_port", low=1, high=65535
-    )
+    port: int = setting(HeadsetSettings.sim_port, "The source's sim_port", low=1, high=65535)
     trackers: tuple[str, ...] = setting((), "Roles of extra trackers to wear", choices=list(ROLES))
 
 
@@ -38,7 +36,7 @@ def run(files: Sequence[Path], settings: Settings) -> None:
     gear = Gear(list(dict.fromkeys(settings.trackers)))
     samples = timeline([motion], settings.rate, settings.loop)
     timed = ((sample.at_s, encode(gear.slots(sample.poses[0]))) for sample in samples)
-    entry = f"{{type: headset, runtime: simulated, simulator_port: {settings.port}}}"
+    entry = f"{{type: headset, runtime: simulated, sim_port: {settings.port}}}"
     print(f"{motion.performer} wears a headset for the source {entry}", file=sys.stderr)
     with Sender("127.0.0.1", settings.port) as sender:
         try:

@@ -8,7 +8,7 @@ import openvr
 from mocap_core import rig
 from mocap_core.errors import MocapError
 from mocap_drivers.headset.decoder import Identity, Sighting
-from mocap_drivers.headset.offsets import RAW_TO_GRIP, Transform
+from mocap_drivers.headset.offsets import RAW_TO_GRIP, Transform, is_rigid
 
 ROLE_PREFIX = "vive_tracker_"
 """SteamVR shows a tracker's role in its controller type, such as `vive_tracker_left_foot`."""
@@ -119,8 +119,8 @@ class Session:
                 openvr.VRControllerState_t(),
                 openvr.RenderModel_ControllerMode_State_t(),
             )
-            if found:
-                return Transform.from_xr_matrix(_array(state.mTrackingToComponentLocal))
+            if found and is_rigid(grip := _array(state.mTrackingToComponentLocal)):
+                return Transform.from_xr_matrix(grip)
         return RAW_TO_GRIP
 
     def _text(self, slot: int, key: int) -> str:

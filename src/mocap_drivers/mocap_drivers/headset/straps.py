@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from mocap_core import quat, rig
-from mocap_core.arrays import Z, length
+from mocap_core.arrays import Y, Z, length
 from mocap_core.errors import MocapError
 from mocap_core.poses import Poses
 from mocap_drivers import saved_rows
@@ -15,6 +13,8 @@ from mocap_drivers.stances import STANCES
 
 REACH = 0.4
 """Metres from its joint beyond which a tracker must be on some other part of the body."""
+
+_TRUNK = rig.JOINTS[: rig.index("neck")]
 
 
 class Worn(NamedTuple):
@@ -51,7 +51,7 @@ class Straps:
     def calibrate(self, head: Transform, worn: Sequence[Worn], stance: str) -> Any:
         """A tracker that is switched off keeps what was measured before."""
         body, measured = _standing(head, stance), {}
-        left = quat.rotate(body.rotation("hips"), np.array([0.0, 1.0, 0.0]))
+        left = quat.rotate(body.rotation("hips"), Y)
         for tracker in worn:
             to_joint = body.position(tracker.joint) - tracker.pose.position
             if (distance := float(length(to_joint)[0])) > REACH:
@@ -61,6 +61,8 @@ class Straps:
                 )
             if tracker.joint.endswith(("leg", "foot", "toes")):
                 to_joint -= left * (left @ to_joint)  # People stand with their feet any way apart
+            elif tracker.joint in _TRUNK:
+                to_joint[2] = 0  # A belt's own height says more than average proportions do
             joint = Transform(tracker.pose.position + to_joint, body.rotation(tracker.joint))
             measured[tracker.key] = tracker.pose.inverse() @ joint
         self._measured |= measured
@@ -69,7 +71,6 @@ class Straps:
     def restore(self, saved: Any) -> None:
         rows = saved_rows.unpack(saved, 3)
         self._measured = {key: Transform(*row) for key, row in rows.items()}
-        self._guessed.clear()
 
 
 def _standing(head: Transform, stance: str) -> Poses:
