@@ -8,5 +8,5 @@ from mocap_core.settings import REQUIRED, setting
 class GestureSettings:
     file: Path = setting(REQUIRED, "Where the examples are kept; the first one creates it")
     tolerance: float = setting(
-        1.0, "Scales every gesture's limit: more finds more, rightly or not", low=0.25, high=1.4
+        1.0, "Scales every gesture's limit: more finds more, rightly or not", low=0.25, high=1.2
     )

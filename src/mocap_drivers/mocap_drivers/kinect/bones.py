@@ -7,6 +7,7 @@ import numpy as np
 
 from mocap_core import rig
 from mocap_core.arrays import Floats, Ints, length
+from mocap_core.poses import Poses
 from mocap_drivers.kinect import sdk
 from mocap_drivers.kinect.sdk import Joint
 
@@ -14,11 +15,12 @@ LEGS = slice(rig.index("left_upper_leg"), rig.COUNT)
 BELOW_HIPS = [joint for joint in range(rig.COUNT) if rig.PARENTS[joint] >= LEGS.start]
 
 _TRUNK = [rig.index(joint) for joint in ("spine", "chest", "upper_chest", "neck")]
-_REST_TRUNK = float(rig.REST_OFFSETS[_TRUNK, 2].sum())
+_REST_TRUNK = float(rig.REST_OFFSETS[_TRUNK, 2].sum() - rig.REST_OFFSETS[LEGS.start, 2])
+"""From between the hip joints, where the sensor's spine starts, to the neck."""
 _REST_LENGTHS = length(rig.REST_OFFSETS)[:, 0]
 _SCALES = (0.4, 1.4)
 """Of an average adult: from a toddler to beyond the tallest."""
-_PROPORTIONS = (0.6, 1.4)
+_PROPORTIONS = (0.5, 2.0)
 """How far a bone may be from its usual share of the trunk before the sensor is disbelieved."""
 _LIMBS = {
     "lower_arm": sdk.ELBOWS,
@@ -68,13 +70,10 @@ def measure(sightings: Sequence[Sighting], legs: bool) -> Floats:
             resize(bone, span([sdk.PARENTS[end] for end in ends], ends))
     width = span(sdk.HIPS[:1], sdk.HIPS[1:]) / 2 / offsets[LEGS.start, 1]
     offsets[both("upper_leg"), 1] *= np.clip(width, *_PROPORTIONS)
-    # The sensor's hip joints are level with the base of its spine.
-    offsets[both("upper_leg"), 2] = 0
     return offsets
 
 
-def hip_height(offsets: Floats) -> float:
-    """Of someone who stands straight."""
-    leg = slice(LEGS.start, rig.index("left_toes") + 1)
-    toes = rig.REST_OFFSETS[0, 2] + rig.REST_OFFSETS[leg, 2].sum()
-    return float(toes - offsets[leg, 2].sum())
+def leg_height(offsets: Floats) -> float:
+    """Of the hip joints of someone who stands straight."""
+    toes = Poses.t_pose().position("left_toes")[2]
+    return float(toes - offsets[BELOW_HIPS, 2].sum() / 2)

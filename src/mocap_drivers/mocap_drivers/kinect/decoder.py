@@ -75,7 +75,7 @@ class Decoder:
         if step is Step.STALE:
             return capture
         if step is Step.RESTART:
-            self.restart()
+            self._begin()
         if frame.time_ns is not None:
             capture.lost = self._order.missed
         stamp_ns = self._order.clock.capture_ns(time_ns, arrival_ns)
@@ -90,8 +90,11 @@ class Decoder:
 
     def restart(self) -> None:
         """The next frame does not follow from the last. People keep their bones."""
-        self._stamper.restart()
         self._order.reset()
+        self._begin()
+
+    def _begin(self) -> None:
+        self._stamper.restart()
         self._time_ns = None
         for person in self._people.values():
             person.fitted_ns = None
@@ -147,7 +150,7 @@ class Decoder:
 
 def _sight(body: sdk.Body) -> Sighting | None:
     """A joint that is nowhere counts as not tracked. Without a root, there is no body."""
-    usable = (np.abs(body.positions) < FARTHEST).all(axis=-1)
+    usable = np.abs(body.positions).max(axis=-1) < FARTHEST
     states = np.clip(body.states, sdk.NOT_TRACKED, sdk.TRACKED) * usable
     if states[sdk.Joint.SpineBase] == sdk.NOT_TRACKED:
         return None

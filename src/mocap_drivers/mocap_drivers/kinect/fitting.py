@@ -74,6 +74,8 @@ class Fit:
         self._positions[:, _SPINE] = self._points[:, [Joint.SpineBase]]
         left = hips * _HIP_SHARES + shoulders * (1 - _HIP_SHARES)
         self._point(_SPINE, [Joint.SpineMid], left)
+        drop = self._offsets[:, both("upper_leg")].mean(axis=1)
+        self._positions[:, 0] -= (self.turns[:, 0] @ drop[..., None])[..., 0]
         for joint in _SPINE[1:]:
             self._place([joint])
         self._aim(_UPPER_CHEST, [Joint.SpineShoulder], shoulders)
@@ -105,7 +107,8 @@ class Fit:
         start, middle, end = (self._points[:, each] for each in (starts, middles, ends))
         aside = _across(unit(end - middle), unit(middle - start))
         worth = np.clip((length(aside) - BENDS[0]) / (BENDS[1] - BENDS[0]), 0, 1)
-        return unit(aside) * worth * self._known[:, middles] * self._known[:, ends]
+        cue: Floats = unit(aside) * worth * self._known[:, middles] * self._known[:, ends]
+        return cue
 
     def _place(self, joints: list[int]) -> None:
         parents = _PARENTS[joints]

@@ -9,7 +9,7 @@ from mocap_core import rig
 from mocap_core.arrays import Floats, X, cross, length, unit
 from mocap_core.axes import Y_UP
 from mocap_drivers.kinect import sdk
-from mocap_drivers.kinect.bones import Sighting, hip_height
+from mocap_drivers.kinect.bones import Sighting, leg_height
 from mocap_drivers.kinect.sdk import Joint
 
 HIGHEST = 10.0
@@ -69,7 +69,7 @@ def guess_floor(sightings: Sequence[Sighting], offsets: Floats, tilt: float | No
     if seen.mean() < 0.5:
         level = Floor.tilted(tilt or 0, 0)
         hips = np.median(points[:, Joint.SpineBase] @ level.up)
-        return Floor(level.up, hip_height(offsets) - float(hips))
+        return Floor(level.up, leg_height(offsets) - float(hips))
     points = points[seen]
     up = Floor.tilted(_tilt(points) if tilt is None else tilt, 0).up
     ankle = np.median((points[:, sdk.ANKLES] @ up).min(axis=1))

@@ -101,13 +101,11 @@ def _lines(text: str, json_lines: bool) -> Iterator[tuple[int, str]]:
 
 def _cells(line: str) -> list[str]:
     delimiter = next((each for each in ";\t|," if line.count(each) > sdk.COUNT), None)
-    return [cell.strip(' "') for cell in line.strip(f" {delimiter or ''}").split(delimiter)]
+    return [cell.strip(' "') for cell in line.strip(f' "{delimiter or ""}').split(delimiter)]
 
 
 def _csv_frame(content: str, line: int) -> sdk.Frame:
     cells = _cells(content)
-    while cells and not cells[-1]:
-        cells.pop()
     if len(cells) != len(_COLUMNS):
         raise BrokenFile(f"{len(cells)} cells, but a frame has {len(_COLUMNS)}", line)
     # Ticks since the PC started soon outgrow what `numbers` takes.

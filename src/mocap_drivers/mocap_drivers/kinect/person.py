@@ -55,7 +55,7 @@ class Person:
         tracked = np.array([each.states[_LEG_POINTS] == sdk.TRACKED for each in sightings])
         self._shares = tracked[:MEASURING_FRAMES].mean(axis=0)
         self._visible = self._shares > LEG_FOUND
-        whole_legs = tracked.all(axis=1).any(axis=1)
+        whole_legs = np.any(tracked[:, 0] & tracked[:, 1], axis=1)
         self._legs_measured = whole_legs.sum() >= min(LEG_FOUND * len(sightings), sdk.RATE)
         self.offsets = bones.measure(sightings, self._legs_measured)
 

@@ -122,4 +122,5 @@ def _leans(poses: Poses) -> Floats:
     unturn = quat.about(Z, -quat.yaw(poses.rotations[:, rig.index("hips")]))
     trunk = quat.rotate(unturn, poses.position("neck") - poses.position("hips"))
     sines = trunk[:, [1, 0]] * (-1, 1) / np.maximum(length(trunk), 1e-6)
-    return np.clip(np.arcsin(np.clip(sines, -1, 1)) / FULL_LEAN, -1, 1)
+    leans: Floats = np.clip(np.arcsin(np.clip(sines, -1, 1)) / FULL_LEAN, -1, 1)
+    return leans
