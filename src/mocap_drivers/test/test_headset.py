@@ -125,6 +125,7 @@ def test_a_spreadsheets_recording(tmp_path):
         ([HEADER], ":1: no samples"),
         ([HEADER.replace("left_qw", "w")], ":1: expected one column named left_qw"),
         ([HEADER, f"0,{ROW}", f"0.1,{ROW[:-4]}"], ":3: expected a number for right_qz"),
+        ([HEADER, "# a note", f"#REF!,{ROW}"], ":3: expected a number for t"),
         ([HEADER, f"0,{ROW}9"], ":2: right_qx to right_qw are not a unit"),
         ([HEADER, f"0,{ROW}", f"11,{ROW}"], ":3: t must be in seconds"),
         ([HEADER, f"0,{ROW.replace('1.6', '160')}"], ":2: head is over 100 m away"),

@@ -1,7 +1,6 @@
 """The IMU driver on real pseudo-terminals."""
 
 import contextlib
-import itertools
 import signal
 import termios
 import time
@@ -15,6 +14,7 @@ from harness.processes import wait_for
 from mocap_core import quat, rig
 from mocap_core.errors import MocapError
 from mocap_core.motion_files import read_motions
+from mocap_core.poses import Poses
 from mocap_drivers.capture import Capture
 from mocap_drivers.catalog import open_device
 from mocap_drivers.imu import witmotion, xbus
@@ -28,7 +28,7 @@ UPRIGHT = Sensed(quat.about(np.eye(3)[1], np.pi / 2), np.zeros(3), np.array([-9.
 class Desk(contextlib.ExitStack):
     def __init__(self, folder):
         super().__init__()
-        self.folder, self.ports, self._numbers = folder, {}, itertools.count()
+        self.folder, self.ports = folder, {}
         self.callback(lambda: [port.close() for port in self.ports.values()])
 
     def plug(self, name):
@@ -46,9 +46,9 @@ class Desk(contextlib.ExitStack):
         capture = Capture()
 
         def step():
-            number = next(self._numbers)
+            number = round(time.monotonic() * 1000)
             for name, protocol in protocols.items():
-                self.ports[name].write(encode(protocol, UPRIGHT, number, 50))
+                self.ports[name].write(encode(protocol, UPRIGHT, number, 1000))
             capture.extend(self.device.read(0))
             return condition(capture)
 
@@ -176,14 +176,15 @@ def test_the_node_follows_the_simulator_after_garbage(desk, processes, probe, wo
     (entry,) = yaml.safe_load(sim.output.split("standing in")[0])["sources"]
     assert entry == {"type": "imu", "performer": "07_01", "skeleton": str(file), "sensors": sensors}
 
-    def swing(pose):
-        return quat.angle_between(pose.rotation("left_upper_leg"), quat.IDENTITY)
+    def strides():
+        poses = [frame.poses for frame in frames]
+        found = [p for p in poses if quat.angle_between(p.rotations[0, 14], quat.IDENTITY) > 0.4]
+        return len(found) > 10 and found
 
-    pose = wait_for(lambda: [f.poses[0] for f in frames if swing(f.poses[0]) > 0.5], "a step")[-1]
-    truth = read_motions(file)[0].poses
-    wrong = quat.angle_between(truth.rotations, pose.rotations)[:, [0, 14]]
-    assert np.degrees(wrong.max(axis=1).min()) < 3
-    assert_allclose(pose.offsets(), truth[0].offsets(), atol=1e-4)
+    seen, truth = Poses.stack(wait_for(strides, "a step")), read_motions(file)[0].poses
+    wrong = quat.angle_between(truth.rotations, seen.rotations)[..., [0, 14]]
+    assert np.degrees(np.median(wrong.max(axis=-1).min(axis=-1))) < 2
+    assert_allclose(seen[-1, 0].offsets(), truth[0].offsets(), atol=1e-4)
     wait_for(lambda: readings, "a sensor_msgs/Imu")
     assert readings[0].header.frame_id == "hips"
     for process in (node, sim):

@@ -186,7 +186,8 @@ def test_a_calibration_that_cannot_be_right_is_refused():
         pytest.param("07_01.bvh", BONES, as_advised, 2, 6, id="walk"),
         pytest.param("35_01.bvh", BONES, as_advised, 2, 8, id="another walk"),
         pytest.param("09_12.bvh.xz", BONES, as_advised, 2, 8, id="every way"),
-        pytest.param("35_01.bvh", BONES, carelessly, 9, 12, id="careless"),
+        pytest.param("35_01.bvh", BONES, carelessly, 4, 12, id="careless"),
+        pytest.param("35_01.bvh", BONES, None, 15, 17, id="average bones"),
         pytest.param("35_01.bvh", SPARSE, as_advised, 9, 15, id="six sensors"),
         pytest.param("35_17.bvh", BONES, as_advised, 3, 32, id="run"),
     ],
@@ -195,8 +196,8 @@ def test_walking_carries_the_body(data, name, bones, mount, joints_cm, drift_per
     """None of these performers was among those on whom the footing was tuned."""
     truth, head_height = clip(data / "cmu/bvh" / name)
     average = rig.REST_OFFSETS * head_height / rig.REST_HEAD_HEIGHT
-    offsets = average if mount is carelessly else truth[0].offsets()
-    wearer = Wearer(bones, mount, offsets)
+    offsets = truth[0].offsets() if mount else average
+    wearer = Wearer(bones, mount or as_advised, offsets)
     wearer.calibrate("t")
     wearer.now_ns += 10**9
     seen = wearer.show(truth.rotations)
@@ -218,6 +219,13 @@ def test_any_few_sensors_make_a_standing_body(bones):
     assert_allclose(pose.position("head")[2], 1.58)
     assert pose.position("right_hand")[2] < 0.95
     assert_allclose(quat.yaw(pose.rotation("hips")), 0 if bones == ["left_hand"] else 2)
+
+
+def test_a_glitch_does_not_move_the_body():
+    wearer, glitch = Wearer(BONES, as_advised), STANCES["t"].copy()
+    wearer.calibrate("t")
+    glitch[rig.index("left_upper_leg") :] = quat.about(np.eye(3)[1], 1.0)
+    assert_allclose(wearer.show([glitch]).position("hips")[:, :2], 0, atol=1e-9)
 
 
 def test_a_silent_sensor_is_inferred_until_it_is_back():

@@ -20,6 +20,8 @@ LONGEST_PAUSE_S = 3600
 
 _DEVICES = dict(zip(("head", "left", "right"), rig.THREE_POINTS, strict=True))
 _FIELDS = ("x", "y", "z", "qx", "qy", "qz", "qw")
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")
+"""A spreadsheet's error, such as #REF!, is none."""
 _HEADER = re.compile(r"^(?!.*hips[_ -]x).*\bhead[_ -]qw\b.*$", re.IGNORECASE | re.MULTILINE)
 
 
@@ -61,7 +63,7 @@ def _read_table(text: str) -> tuple[Floats, Floats]:
     lines = {}
     for line, written in enumerate(text[found.end() :].split("\n"), start=first):
         cells = _cells(written, delimiter, line)
-        if not any(cells) or cells == header or cells[0].startswith("#"):
+        if not any(cells) or cells == header or _COMMENT.match(cells[0]):
             continue
         if any(cells[len(names) :]):
             raise BrokenFile(f"more cells than the header's {len(names)}", line)

@@ -15,6 +15,8 @@ Height alone will not do: a swinging foot clears the floor by less than a sensor
 MEMORY_S = 0.05
 """Half-life of the body's remembered velocity."""
 
+FASTEST = 12.0
+"""Metres a second. Any faster is a sensor's glitch."""
 LONGEST_STEP_S = 0.5
 _FEET = [rig.index(f"{side}_foot") for side in rig.SIDES]
 _TOES = [rig.index(f"{side}_toes") for side in rig.SIDES]
@@ -39,6 +41,8 @@ class Footing:
             cost = (soles + self._soles)[:, 2] / 2 / HEIGHT_SCALE + surprise / SPEED_SCALE
             weights = np.exp(cost.min() - cost)
             velocity = weights @ velocities / weights.sum()
+            if np.hypot(*velocity) > FASTEST:
+                velocity = self._velocity
             self._place = self._place + velocity * step_s
             self._velocity = velocity + (self._velocity - velocity) * 0.5 ** (step_s / MEMORY_S)
         self._soles = soles

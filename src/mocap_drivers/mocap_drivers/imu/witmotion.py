@@ -92,7 +92,8 @@ def configuration(baud: int) -> list[bytes]:
 
 
 def _words(data: bytes) -> Floats:
-    return np.frombuffer(data, "<i2") / 32768
+    fractions: Floats = np.frombuffer(data, "<i2") / 32768
+    return fractions
 
 
 def _measure(buffer: bytes, start: int, streak: int) -> int:

@@ -113,7 +113,7 @@ def fields(data: bytes) -> tuple[dict[int, int], dict[int, Floats], int]:
 
 def _reals(data: bytes, form: int) -> Floats:
     if form == 1:
-        return np.frombuffer(data, ">i4") / 2**20
+        return np.array(np.frombuffer(data, ">i4") / 2**20)
     if form == 2:
         parts = np.frombuffer(data, _FIXED_16_32)
         values: Floats = parts["whole"] + parts["fraction"] / 2**32
