@@ -1,6 +1,6 @@
 """From labelled recordings to the network's inputs and what it should answer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from mocap_core.motion_files import read_motions
 from mocap_sports.basketball import network
 from mocap_sports.game import STEP_S
 from mocap_sports.training.labels import Label, read_labels
-from mocap_sports.training.recordings import Clip, read_corpus, steps_of
+from mocap_sports.training.recordings import Clip, steps_of
 from mocap_sports.training.scripted import scripted_shot
 
 CREDITS = (
@@ -54,9 +54,9 @@ def lagged_features(motion: Motion) -> Floats:
     return _lagged(_features(motion), 1.0)
 
 
-def from_data(data: Path, sets: dict[str, list[Clip]] | None = None) -> list[Examples]:
-    """`sets` are those of the folder that have been read already."""
-    clips = (c for name in SETS for c in (sets or {}).get(name) or read_corpus(data, name))
+def from_corpora(sets: Mapping[str, list[Clip]]) -> list[Examples]:
+    """Only those named in `SETS`."""
+    clips = (clip for name in SETS for clip in sets[name])
     return [examples for clip in clips if (examples := _of_corpus_clip(clip))]
 
 
@@ -64,8 +64,8 @@ def scripted() -> list[Examples]:
     random, made = np.random.default_rng(0), []
     for _ in range(SCRIPTED_SHOTS):
         motion, release_s = scripted_shot(random)
-        clip = Clip("scripted", "scripted", motion, [], 1.0 * (motion.times < release_s))
-        made.append(_examples(clip, motion.times < release_s, paces=(1.0,), every=4))
+        clip = Clip("scripted", "scripted", motion, [])
+        made.append(_examples(clip, 1.0 * (motion.times < release_s), paces=(1.0,), every=4))
     return made
 
 

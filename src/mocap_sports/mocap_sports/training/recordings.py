@@ -29,6 +29,8 @@ class Clip(NamedTuple):
     """Those of this stretch and of the whole recording, with times from the start of `motion`."""
     contact: Floats | None = None
     """(frames,) 1 where a tracked ball touches the player."""
+    start_s: float = 0.0
+    """In the whole recording."""
 
     def times_of(self, event: str) -> list[float]:
         return [each.time for each in self.labels if each.event == event and each.time is not None]
@@ -57,7 +59,8 @@ def _clips_in(file: Path, labels: list[Label]) -> Iterator[Clip]:
             if label.clip == name
             and (label.time is None or 0 <= label.time - start_s <= motion.duration)
         ]
-        yield Clip(name, file.stem, motion, own, None if flags is None else flags[first:][:frames])
+        contact = None if flags is None else flags[first : first + frames]
+        yield Clip(name, file.stem, motion, own, contact, start_s)
         first += frames
 
 

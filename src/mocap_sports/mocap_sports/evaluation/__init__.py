@@ -1,0 +1,1 @@
+"""Scoring the games against labelled recordings. No game imports this."""
