@@ -17,18 +17,26 @@ _LEFT = (
 )
 _BONES = [bone for knuckle, a, b in _LEFT for bone in (knuckle, (0, a, 0), (0, b, 0))]
 _OFFSETS = np.array([(0, 0, 0), *_BONES]) * np.array([[(1, 1, 1)], [(1, -1, 1)]])
-_PHASES = np.arange(2 * fingers.COUNT).reshape(2, -1) // 3 * 0.7
+_PHASES = np.arange(2 * len(fingers.FINGERS)).reshape(2, -1) * 0.7
 
 
 def curls(at_s: float) -> Floats:
     """(2, 15, 4) as in `HandFrame`: a wave that closes one finger after another."""
-    angles = 0.5 - 0.5 * np.cos(np.pi * at_s - _PHASES)
-    return quat.about(X, angles * np.array([[-1], [1]]))
+    return quat.about(X, _angles(at_s).repeat(3, axis=1))
 
 
 def hands(poses: Poses, at_s: float) -> tuple[Floats, Floats]:
     """World positions (..., 2, 16, 3) and rotations of each wrist and its curling fingers."""
+    # Every joint turns about x, so along a finger the angles simply add up.
+    bent = quat.about(X, (_angles(at_s)[..., None] * (1, 2, 3)).reshape(2, -1))
+    from_wrist = np.concatenate([quat.identity(2, 1), bent], axis=1)
+    places = kinematics.forward(np.zeros(3), from_wrist, _OFFSETS, PARENTS)
     wrists = poses.rotations[..., WRISTS, None, :]
-    local = np.broadcast_to(curls(at_s), (*wrists.shape[:-2], fingers.COUNT, 4))
-    world = kinematics.to_world(np.concatenate([wrists, local], axis=-2), PARENTS)
-    return kinematics.forward(poses.positions[..., WRISTS, :], world, _OFFSETS, PARENTS), world
+    positions = poses.positions[..., WRISTS, None, :] + quat.rotate(wrists, places)
+    return positions, quat.multiply(wrists, from_wrist)
+
+
+def _angles(at_s: float) -> Floats:
+    """(2, 5) radians at each joint of each finger."""
+    angles: Floats = (0.5 - 0.5 * np.cos(np.pi * at_s - _PHASES)) * [[-1], [1]]
+    return angles
