@@ -18,6 +18,8 @@ ROS_ON_DEMAND = {
     ("calibrate.py", "mocap_bringup.ros.calls"),
     ("doctor.py", "mocap_bringup.ros.calls"),
     ("doctor.py", "mocap_bringup.ros.examination"),
+    ("gesture.py", "mocap_bringup.ros.calls"),
+    ("gesture.py", "mocap_bringup.ros.teaching"),
 }
 """Imported only after a check that ROS is there."""
 NOT_IN_ROSDEP = {"nats", "foxglove", "pythonosc", "openvr", "jax", "optax"}

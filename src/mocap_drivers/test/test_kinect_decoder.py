@@ -93,10 +93,13 @@ def test_real_recordings_give_a_steady_skeleton_near_the_sensors(data, name, sur
     joints = [rig.index(joint) for joint in SHARED]
     points = theirs.positions[:, [NATIVE_RIG.joints.index(each) for each in SHARED.values()]]
     errors = np.linalg.norm(ours.positions[:, joints] - points, axis=-1)
-    assert errors[ours.confidences[:, joints] == rig.MEASURED].mean() < 0.03
+    errors = errors[ours.confidences[:, joints] == rig.MEASURED]
+    print(f"mean {errors.mean():.3f} m, 95th percentile {np.percentile(errors, 95):.3f} m")
+    assert errors.mean() < 0.03
 
     steps = np.diff([frame.time_ns for frame in frames[-len(ours) :]])[:, None] / FRAME_NS
     turns = np.degrees(quat.angle_between(ours.rotations[1:], ours.rotations[:-1]))
+    print(f"largest turn {(turns / steps).max():.0f} degrees")
     assert (turns / steps).max() < 46
     assert abs(np.median(ours.position("left_toes")[:, 2])) < 0.07
     assert np.median(quat.rotate(ours.rotation("hips"), np.eye(3)[0])[:, 0]) < -0.7
@@ -165,6 +168,8 @@ def round_trip(motion):
 def test_a_clip_through_the_simulator_gives_the_same_body(data):
     errors, turns = round_trip(*read_motions(data / "cmu/bvh/06_14.bvh.xz"))
     limbs = errors[:, [rig.index(joint) for joint in SHARED]]
+    for part, values in (("limbs, m", limbs), ("all, m", errors), ("degrees", turns)):
+        print(f"{part}: mean {values.mean():.3f}, worst {values.max():.3f}")
     assert limbs.mean() < 0.01
     assert limbs.max() < 0.025
     assert errors.mean() < 0.025

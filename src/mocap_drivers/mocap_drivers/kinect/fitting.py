@@ -1,4 +1,4 @@
-"""Rotations from the sensor's points. Its own lack the head and feet, and roll at random.
+"""Rotations from the sensor's points. Its own lack the head and feet, and a rest pose.
 
 Each bone points from where its parent ends to the sensor's next joint, so errors of length do
 not add up. Its roll comes from a cue, such as the way the elbow bends, and else from its parent.
