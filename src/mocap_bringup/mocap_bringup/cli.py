@@ -16,6 +16,8 @@ COMMANDS = {
     "watch": "follow a show from the terminal",
     "token": "make an invite link",
     "edge": "serve an audience from NATS, without ROS",
+    "record": "record a running show to a take",
+    "replay": "play a take",
     "convert": "convert a motion file",
     "play": "run a game offline on recordings",
     "coach": "write a report on the shots in a recording",
@@ -38,6 +40,7 @@ GROUPS = {
         "drivers": "four Xsens actors at 240 Hz",
         "body": "the cost of inferring bodies, from 1 player to 1,000",
         "sports": "ten players at 120 Hz",
+        "record": "record 100 avatars at 60 Hz",
     },
     "eval": {
         "body": "hide all but head and hands, infer the rest, and compare",
