@@ -1,12 +1,13 @@
 """Football: each player has a ball at their feet, and one goal to shoot at."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from mocap_core import quat, rig
-from mocap_core.arrays import Floats, X, Z, unit
+from mocap_core.arrays import Floats, Z, unit
 from mocap_core.poses import Poses
 from mocap_core.settings import setting
 from mocap_sports.arena import ArenaFrame
@@ -45,8 +46,7 @@ GOAL = (
 )
 
 TOUCH = 1.5
-"""The least effort, in metres a second, that moves the ball. CMU's walkers and runners
-reach 3.2 to 4.2, and its kickers 8.7 to 9.4."""
+"""The least effort, in metres a second, that moves the ball."""
 POWER, LOFT = 1.5, 0.4
 """Estimates: the ball's speed over the ankle's, and the slope that the instep adds."""
 HIGHEST_FOOT = 0.6
@@ -60,6 +60,7 @@ class FootballSettings(GameSettings):
     position: tuple[float, float, float] = setting(
         (11.0, 0.0, 0.0), "the middle of the goal line, metres; the default makes 0 a penalty spot"
     )
+    # CMU's walkers and runners reach 3.2 to 4.2, and its kickers 8.7 to 9.4.
     kick_speed: float = setting(
         5.5, "the foot's speed past the hips that makes a kick, metres a second", low=2, high=15
     )
@@ -71,6 +72,8 @@ class _Striker:
     ball: Ball
     feet: dict[str, Swing]
     rotation: Floats
+    turned: Floats
+    """Since the ball was last drawn."""
     kick: GameEvent | None = None
     """Set until the ball comes back."""
     away_ns: int = 0
@@ -87,10 +90,10 @@ class Football:
         if player.key not in self._strikers:
             feet: dict[str, Swing] = {side: Swing(f"{side}_foot", TOUCH) for side in rig.SIDES}
             ball = Ball(BALL, self._ahead_of(player), np.zeros(3))
-            self._strikers[player.key] = _Striker(player, ball, feet, quat.IDENTITY)
-            self._score.join(player.name)
+            self._strikers[player.key] = _Striker(player, ball, feet, quat.IDENTITY, np.zeros(3))
         striker = self._strikers[player.key]
         striker.player = player
+        self._score.join(player.name)
         if player.fresh and not striker.kick:
             self.fetch(player)
         for foot, swing in striker.feet.items():
@@ -102,8 +105,7 @@ class Football:
         for _, striker in sorted(self._strikers.items()):
             ball, was_x = striker.ball, striker.ball.position[0]
             ball.advance(STEP_S, (GRASS, *GOAL) if striker.kick else (GRASS,))
-            turn = quat.from_rotvec(self._pitch.vectors_out(ball.spin) * STEP_S)
-            striker.rotation = unit(quat.multiply(turn, striker.rotation))
+            striker.turned = striker.turned + ball.spin * STEP_S
             if striker.kick:
                 yield from self._referee(striker, striker.kick, was_x)
             else:
@@ -117,8 +119,10 @@ class Football:
         for key, striker in self._strikers.items():
             position = self._pitch.points_out(striker.ball.position)
             velocity = self._pitch.vectors_out(striker.ball.velocity)
-            size = 2 * BALL.radius
-            yield GameObject("/".join(key), "football", size, position, striker.rotation, velocity)
+            turn = quat.from_rotvec(self._pitch.vectors_out(striker.turned))
+            striker.rotation = turn = unit(quat.multiply(turn, striker.rotation))
+            striker.turned = np.zeros(3)
+            yield GameObject("/".join(key), "football", 2 * BALL.radius, position, turn, velocity)
 
     @command
     def fetch(self, player: Player) -> str:
@@ -127,7 +131,8 @@ class Football:
         return f"{player.name} has the ball"
 
     def _ahead_of(self, player: Player) -> Floats:
-        ahead = quat.rotate(player.pose.rotation("hips"), X * LEAD)
+        heading = float(quat.yaw(player.pose.rotation("hips")))
+        ahead = (LEAD * math.cos(heading), LEAD * math.sin(heading), 0)
         x, y, _ = self._pitch.points_in(player.pose.position("hips") + ahead)
         return np.array([x, y, BALL.radius])
 

@@ -15,6 +15,10 @@ from mocap_sports.settings import GameSettings
 STEP_NS = NANOSECONDS // 120
 STEP_S = STEP_NS / NANOSECONDS
 
+RECENTRE = "recentre"
+"""The event that has the stage move a body, since only it can. Its details are the body's `source`
+and `id`, a `position` for the hips, and a `yaw` in degrees for the shoulders to face."""
+
 PlayerKey: TypeAlias = tuple[str, str]
 """A body's source and id."""
 

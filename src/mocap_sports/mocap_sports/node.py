@@ -13,11 +13,11 @@ from mocap_core.ros import qos, state, topics
 from mocap_core.ros.events import EventPublisher
 from mocap_core.ros.messages import WORLD_FRAME
 from mocap_core.ros.node import declare_settings, run_node
-from mocap_msgs.msg import Arena, Score
+from mocap_msgs.msg import Arena, Event, Score
 from mocap_msgs.srv import ForPerformer
 from mocap_sports import catalog
 from mocap_sports.desk import Desk
-from mocap_sports.game import GameEvent
+from mocap_sports.game import RECENTRE, GameEvent
 from mocap_sports.match import Match
 from mocap_sports.score import Scoreboard
 from mocap_sports.settings import GameSettings, NodeSettings
@@ -46,6 +46,7 @@ class SportsNode(Node):
         self._desk = Desk(game, self._match, self._board)
 
         self._events = EventPublisher(self)
+        self._recentres = self.create_publisher(Event, topics.RECENTRES, qos.EVENTS)
         self._twins = TWINS[self._game](self) if self._game in TWINS else None
         self._stamper = Stamper(self._game)
         self._publish_objects = state.object_publisher(self, topics.OBJECTS)
@@ -98,6 +99,8 @@ class SportsNode(Node):
             self._publish_score()
         for event in events:
             twin = self._events.publish(event.kind, event.stamp_ns, event.performer, event.details)
+            if event.kind == RECENTRE:
+                self._recentres.publish(twin)
             if self._twins:
                 self._twins(event, twin)
 

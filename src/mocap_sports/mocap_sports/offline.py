@@ -2,9 +2,10 @@
 
 import dataclasses
 import heapq
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from mocap_core.errors import MocapError, unknown
 from mocap_core.frames import NANOSECONDS, BodyFrame, Origin
@@ -12,7 +13,7 @@ from mocap_core.motion import Motion
 from mocap_core.motion_files import read_recording
 from mocap_sports import catalog
 from mocap_sports.desk import Desk
-from mocap_sports.game import GameEvent
+from mocap_sports.game import RECENTRE, GameEvent
 from mocap_sports.match import Match
 from mocap_sports.score import Scoreboard
 from mocap_sports.settings import GameSettings
@@ -27,6 +28,14 @@ class Order(NamedTuple):
     time: float
     command: str
     performer: str = ""
+
+
+class Stage(Protocol):
+    """What moves bodies when a game asks: `mocap_stage.recentring.Recentring`."""
+
+    def ask(self, stamp_ns: int, details: str) -> None: ...
+
+    def apply(self, frame: BodyFrame) -> BodyFrame: ...
 
 
 def read(path: Path) -> list[Motion]:
@@ -46,10 +55,12 @@ def play(
     settings: GameSettings | None = None,
     orders: Sequence[Order] = (),
     board: Scoreboard | None = None,
+    stage: Stage | None = None,
 ) -> list[GameEvent]:
     """The events, in order, of a game in which all the `motions` share one clock.
 
     A `board` brings what the game remembers from before, and is left with the final score.
+    Without a `stage`, everyone stays where they were recorded.
     """
     kind = catalog.find(game)
     settings = settings or kind.settings()
@@ -68,7 +79,10 @@ def play(
     events, now_ns = [], 0
     for frame in heapq.merge(*map(_frames, names, motions), key=lambda f: f.origin.stamp_ns):
         now_ns = frame.origin.stamp_ns
-        events += match.feed(frame, now_ns)
+        for event in match.feed(stage.apply(frame) if stage else frame, now_ns):
+            events.append(event)
+            if stage and event.kind == RECENTRE:
+                stage.ask(event.stamp_ns, json.dumps(event.details))
     for later_ns in range(now_ns, now_ns + OVERTIME_NS, NANOSECONDS // 10):
         events += match.wait(later_ns)
     return sorted(events, key=lambda event: event.stamp_ns)

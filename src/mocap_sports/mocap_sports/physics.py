@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocap_core.arrays import TINY, Floats, Z
-from mocap_sports.surfaces import Surface
+from mocap_core.arrays import TINY, Floats
+from mocap_sports.surfaces import Point, Surface
 
 GRAVITY = 9.81
 AIR_DENSITY = 1.2
-_FALL: Floats = -GRAVITY * Z
 
 SKIN = 0.0005
 """The deepest that a ball gets into a surface before it is noticed, metres."""
@@ -52,69 +51,88 @@ class Ball:
         The step is cut into parts too short to carry the ball more than `SKIN` past the gap to
         any surface, so it cannot tunnel at any speed, and open air costs just one part.
         """
+        state = _State(self)
         contacts, left = [], seconds
+        gaps = [state.gap(surface) for surface in surfaces]
         while left > 0:
-            part = min([left, *(self._time_clear_of(surface, left) for surface in surfaces)])
-            self._fly(part)
+            part = min([left, *(state.time_clear_of(gap, left) for gap in gaps)])
+            state.fly(part)
             left -= part
-            contacts += [Contact(s.name, seconds - left) for s in surfaces if self._collide(s)]
+            for index, surface in enumerate(surfaces):
+                gaps[index] = gap = state.gap(surface)
+                if gap.metres <= 0 and state.collide(gap):
+                    contacts.append(Contact(surface.name, seconds - left))
+        self.position, self.velocity = np.array(state.position), np.array(state.velocity)
+        self.spin = np.array(state.spin)
         return contacts
 
-    def _acceleration(self, velocity: Floats) -> Floats:
-        """Gravity, quadratic drag, and lift with coefficient S / (1 + 2S) at spin ratio S."""
-        ball, speed = self.type, _norm(velocity)
-        air = 0.5 * self.air_density * math.pi * ball.radius**2 / ball.mass
-        lift = ball.radius * speed / (speed + 2 * ball.radius * _norm(self.spin) + TINY)
-        push: Floats = _cross(self.spin, velocity) * lift - velocity * (ball.drag * speed)
-        return push * air + _FALL
 
-    def _fly(self, seconds: float) -> None:
+class _Gap(NamedTuple):
+    surface: Surface
+    metres: float
+    normal: Point
+    """From the surface toward the ball."""
+
+
+class _State:
+    """A ball in plain floats, which on single vectors are several times faster than arrays."""
+
+    def __init__(self, ball: Ball) -> None:
+        self.position: Point = ball.position.tolist()
+        self.velocity: Point = ball.velocity.tolist()
+        self.spin: Point = ball.spin.tolist()
+        self._type = kind = ball.type
+        self._air = 0.5 * ball.air_density * math.pi * kind.radius**2 / kind.mass
+
+    def fly(self, seconds: float) -> None:
         """The midpoint method, which is exact in a vacuum."""
-        halfway = self.velocity + self._acceleration(self.velocity) * (seconds / 2)
-        self.position = self.position + halfway * seconds
-        self.velocity = self.velocity + self._acceleration(halfway) * seconds
+        halfway = _plus(self.velocity, self._acceleration(self.velocity), seconds / 2)
+        self.position = _plus(self.position, halfway, seconds)
+        self.velocity = _plus(self.velocity, self._acceleration(halfway), seconds)
 
-    def _gap(self, surface: Surface) -> tuple[float, tuple[float, ...]]:
-        """The clearance in metres, and the unit normal from the surface toward the ball."""
-        x, y, z = self.position.tolist()
-        near_x, near_y, near_z = surface.nearest((x, y, z))
-        away = (x - near_x, y - near_y, z - near_z)
-        distance = math.hypot(*away)
-        normal = tuple(part / distance for part in away) if distance else (0.0, 0.0, 1.0)
-        return distance - surface.padding - self.type.radius, normal
+    def _acceleration(self, velocity: Point) -> Point:
+        """Gravity, quadratic drag, and lift with coefficient S / (1 + 2S) at spin ratio S."""
+        radius, speed = self._type.radius, math.hypot(*velocity)
+        lift = radius * speed / (speed + 2 * radius * math.hypot(*self.spin) + TINY)
+        falling = _plus((0.0, 0.0, -GRAVITY), velocity, -self._air * self._type.drag * speed)
+        return _plus(falling, _cross(self.spin, velocity), self._air * lift)
 
-    def _time_clear_of(self, surface: Surface, within_s: float) -> float:
-        gap, normal = self._gap(surface)
+    def gap(self, surface: Surface) -> _Gap:
+        x, y, z = _plus(self.position, surface.nearest(self.position), -1)
+        far = math.hypot(x, y, z)
+        normal = (x / far, y / far, z / far) if far else (0.0, 0.0, 1.0)
+        return _Gap(surface, far - surface.padding - self._type.radius, normal)
+
+    def time_clear_of(self, gap: _Gap, within_s: float) -> float:
         # A convex surface falls away on every side, so only the speed toward it counts.
-        closing = -float(self.velocity @ normal) if surface.convex else _norm(self.velocity)
-        return (max(gap, 0) + SKIN) / (max(closing, 0) + GRAVITY * within_s + TINY)
+        convex, velocity = gap.surface.convex, self.velocity
+        closing = -_dot(velocity, gap.normal) if convex else math.hypot(*velocity)
+        return (max(gap.metres, 0) + SKIN) / (max(closing, 0) + GRAVITY * within_s + TINY)
 
-    def _collide(self, surface: Surface) -> bool:
-        gap, direction = self._gap(surface)
-        if gap > 0:
-            return False
-        ball, normal = self.type, np.array(direction)
-        self.position = self.position - normal * gap
-        impact = -float(self.velocity @ normal)
+    def collide(self, gap: _Gap) -> bool:
+        ball, (surface, metres, normal) = self._type, gap
+        self.position = _plus(self.position, normal, -metres)
+        impact = -_dot(self.velocity, normal)
         if impact <= 0:
             return False
         push = impact * (1 + (surface.restitution if impact > REST_SPEED else 0))
-        slip = self.velocity + normal * impact - _cross(self.spin, normal) * ball.radius
+        slip = _plus(_plus(self.velocity, normal, impact), _cross(self.spin, normal), -ball.radius)
         # Friction stops the slip, unless that would take more than Coulomb's law allows.
         share = min(
-            ball.inertia / (1 + ball.inertia), surface.friction * push / (_norm(slip) + TINY)
+            ball.inertia / (1 + ball.inertia), surface.friction * push / (math.hypot(*slip) + TINY)
         )
-        rub = -slip * share
-        self.velocity = self.velocity + normal * push + rub
-        self.spin = self.spin - _cross(normal, rub) / (ball.inertia * ball.radius)
+        self.velocity = _plus(_plus(self.velocity, normal, push), slip, -share)
+        self.spin = _plus(self.spin, _cross(normal, slip), share / (ball.inertia * ball.radius))
         return True
 
 
-# On single vectors, plain floats are ten times faster than the core's batched functions.
-def _norm(v: Floats) -> float:
-    return math.hypot(*v.tolist())
+def _plus(a: Point, b: Point, times: float) -> Point:
+    return a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times
 
 
-def _cross(a: Floats, b: Floats) -> Floats:
-    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
-    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
+def _dot(a: Point, b: Point) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def _cross(a: Point, b: Point) -> Point:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]

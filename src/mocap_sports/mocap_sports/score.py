@@ -42,6 +42,9 @@ class Scoreboard:
         if self.tallies.get(name) == Tally():
             del self.tallies[name]
 
+    def rename(self, was: str, name: str) -> None:
+        self.tallies[name] = self.tallies.pop(was, Tally())
+
     def add(self, name: str, *, points: int = 0, attempts: int = 0) -> Tally:
         before = self.tallies.get(name, Tally())
         self.tallies[name] = Tally(before.points + points, before.attempts + attempts)

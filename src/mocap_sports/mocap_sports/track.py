@@ -4,7 +4,6 @@ from collections import deque
 
 import numpy as np
 
-from mocap_core.arrays import dot, unit
 from mocap_core.frames import NANOSECONDS
 from mocap_core.poses import Poses
 from mocap_sports.game import STEP_NS, Player, PlayerKey
@@ -12,6 +11,9 @@ from mocap_sports.game import STEP_NS, Player, PlayerKey
 SILENCE_NS = NANOSECONDS // 8
 """A player is live this long after a frame, or for three intervals between frames if longer."""
 LEAVE_NS = 2 * NANOSECONDS
+
+_SUM = np.ones((4, 4), np.float32)
+"""Puts a row's sum in each of its places, faster than summing and broadcasting."""
 
 
 class Track:
@@ -58,9 +60,11 @@ class Track:
 
 def _blend(a: Poses, b: Poses, fraction: float) -> Poses:
     """Straight lines are near enough between two frames, and far cheaper than rigid bones."""
-    nearer = np.copysign(fraction, dot(a.rotations, b.rotations))
-    return Poses(
-        a.positions + (b.positions - a.positions) * fraction,
-        unit(a.rotations * (1 - fraction) + b.rotations * nearer),
-        np.minimum(a.confidences, b.confidences),
-    )
+    # This runs for every player at every step, so it works in place.
+    positions = b.positions - a.positions
+    positions *= fraction
+    positions += a.positions
+    rotations = b.rotations * np.copysign(fraction, (a.rotations * b.rotations) @ _SUM)
+    rotations += a.rotations * (1 - fraction)
+    rotations /= np.sqrt((rotations * rotations) @ _SUM)
+    return Poses(positions, rotations, np.minimum(a.confidences, b.confidences))

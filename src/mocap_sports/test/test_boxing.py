@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from mocap_core import quat, settings
+from mocap_core import settings
 from mocap_core.errors import MocapError
 from mocap_core.frames import NANOSECONDS
 from mocap_core.motion import Motion
@@ -26,7 +26,7 @@ CHIN, FULL = (0.1, -0.1, SKULL_Z), (0.7, 0.0, SKULL_Z)
 JAB = {0.5: CHIN, 0.6: FULL, 0.75: CHIN}
 
 
-def boxer(name, right=None, left=LOW, sway=None, hz=120, seconds=1.2):
+def boxer(name, right=None, left=LOW, sway=None, hz=120, seconds=1.2, apart=0.85):
     """`right` is that wrist's place at each time, and `sway` the whole body's to the left."""
     times = np.arange(round(seconds * hz)) / hz
     poses, keys = Poses.t_pose(len(times)), right or {0: left}
@@ -38,11 +38,9 @@ def boxer(name, right=None, left=LOW, sway=None, hz=120, seconds=1.2):
         )
     if sway:
         poses.positions[..., 1] += np.interp(times, list(sway), list(sway.values()))[:, None]
-    return Motion(name, times, poses)
-
-
-def elsewhere(motion, position, yaw):
-    return dataclasses.replace(motion, poses=Placement(position, yaw).apply(motion.poses))
+    # Ada stands at one spawn point, and anyone else at the other.
+    side = -1 if name == "Ada" else 1
+    return Motion(name, times, Placement((side * apart / 2, 0, 0), 90 + 90 * side).apply(poses))
 
 
 def landed(*motions, orders=(), board=None, **chosen):
@@ -67,9 +65,9 @@ def test_the_sweep_agrees_with_fine_sampling():
 
 
 @pytest.mark.parametrize("hz", [30, 240])
-def test_a_jab_from_another_room_scores_once(hz):
+def test_a_jab_scores_once(hz):
     board = Scoreboard()
-    ada = elsewhere(boxer("Ada", JAB, hz=hz), (7, -3, 0), 130)
+    ada = boxer("Ada", JAB, hz=hz)
     (hit,) = landed(ada, boxer("Bo", hz=hz), board=board)
     assert (hit.kind, hit.performer, hit.details["opponent"]) == ("hit", "Ada", "Bo")
     assert (hit.details["hand"], hit.details["speed"]) == ("right", approx(6.08, abs=0.05))
@@ -93,7 +91,7 @@ def test_a_fist_must_come_back_before_it_scores_again():
 
 def test_a_slow_or_a_short_punch_is_nothing():
     assert kinds(boxer("Ada", {0.2: CHIN, 0.9: FULL}), boxer("Bo")) == []
-    assert kinds(boxer("Ada", JAB), boxer("Bo"), distance=1.1) == []
+    assert kinds(boxer("Ada", JAB), boxer("Bo", apart=1.35)) == []
 
 
 def test_a_guard_blocks_unless_it_is_lost():
@@ -121,32 +119,6 @@ def test_a_punch_that_arrives_late_meets_the_head_where_it_was(mime):
     arrivals = sorted(ada + bo, key=lambda arrival: arrival[0])
     events = [event for now_ns, frame in arrivals for event in match.feed(frame, int(now_ns))]
     assert [event.time for event in events if event.kind == "hit"] == [approx(0.578, abs=0.01)]
-
-
-def rooms(mime, *motions):
-    match = Match(Boxing(BoxingSettings(position=(1, 2, 0), yaw=90), Scoreboard()))
-    for frames in zip(*(mime.frames(motion)[:3] for motion in motions), strict=True):
-        for frame in frames:
-            match.feed(frame, frame.origin.stamp_ns)
-    return {room.id: room for room in match.objects()}
-
-
-def test_rooms_tell_a_viewer_where_to_draw_the_boxers_unless_they_are_there(mime):
-    ada = elsewhere(boxer("Ada"), (7, -3, 0), 130)
-    room = rooms(mime, ada, boxer("Bo"), boxer("Cy"))["Ada"]
-    head = quat.rotate(room.rotation, ada.poses.position("head")[0]) + room.position
-    assert head == approx([1, 2 - 0.425, 1.58])
-    assert quat.yaw(quat.multiply(room.rotation, ada.poses.rotation("head")[0])) == approx(
-        np.pi / 2
-    )
-    placed = elsewhere(boxer("Ada"), (0, 2, 0), 10), elsewhere(boxer("Bo"), (2, 2, 0), 180)
-    assert rooms(mime, *placed) == {}
-
-
-def test_recentring_brings_back_a_boxer_who_has_drifted():
-    pair = boxer("Ada", JAB), boxer("Bo", sway={0.1: 0, 0.2: 1})
-    assert kinds(*pair) == []
-    assert kinds(*pair, orders=[Order(0.3, "recentre", "Bo")]) == ["hit"]
 
 
 def test_rounds_rests_and_the_decision():
@@ -181,17 +153,3 @@ def test_the_same_two_resume_and_a_new_pair_or_a_reset_starts_again():
     assert (board.tallies["Ada"].points, board.recall("bout")[-1]) == (1, 180)
     landed(ada, boxer("Cy", hz=30), board=board)
     assert board.tallies == {"Ada": Tally(1, 1)}
-
-
-def test_real_shadow_boxers_punch_alone_and_land_the_same_at_30_hz(data):
-    clips = ("13_18.daz.bvh.xz", "14_02.from-amc.bvh.xz")
-    whole = [offline.read(data / "cmu/bvh" / clip)[0] for clip in clips]
-
-    def start(step):
-        return [Motion(m.performer, m.times[:1500:step], m.poses[:1500:step]) for m in whole]
-
-    assert {event.kind for event in offline.play("boxing", start(4)[:1])} == {"punch"}
-    fast, slow = landed(*start(1)), landed(*start(4))
-    assert fast
-    assert [(e.kind, e.performer) for e in slow] == [(e.kind, e.performer) for e in fast]
-    assert [event.time for event in slow] == approx([event.time for event in fast], abs=0.02)

@@ -9,6 +9,7 @@ from mocap_core import settings
 from mocap_core.errors import MocapError
 from mocap_sports import catalog, offline
 from mocap_sports.game import GameEvent
+from mocap_stage.recentring import Recentring
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
     chosen = settings.load(schema, dict(map(_setting, arguments.set)))
     orders = [_order(text) for text in arguments.at]
     motions = [motion for file in arguments.files for motion in offline.read(file)]
-    events = offline.play(arguments.game, motions, chosen, orders)
+    events = offline.play(arguments.game, motions, chosen, orders, stage=Recentring())
     for event in events:
         print(_as_json(event) if arguments.json else _as_text(event))
     if not events and not arguments.json:

@@ -1,6 +1,6 @@
 /** The spectator's page. */
 
-import { Client, ROOM } from "./client";
+import { Client } from "./client";
 import { connectionFor } from "./page/address";
 import { OrbitCamera } from "./page/camera";
 import { Controls } from "./page/controls";
@@ -45,9 +45,7 @@ function watch(page: URL, canvas: HTMLCanvasElement, display: Display): void {
     display.draw(stage, camera);
     tags.update(stage, camera, display.width, display.height);
     controls.update();
-    // The gateway would judge what is in view by where performers are in their own rooms.
-    const moved = [...client.world.members.values()].some(({ kind }) => kind === ROOM);
-    client.setInterest({ tolerance: TOLERANCE, view: moved ? undefined : camera.interest });
+    client.setInterest({ tolerance: TOLERANCE, view: camera.interest });
     drawnAt = now;
   });
 }

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Box3, Quaternion, Raycaster, Vector3 } from "three";
+import { Box3, Raycaster, Vector3 } from "three";
 
 import type { ShowEvent } from "../src/client";
-import { inWorld, Pose, World } from "../src/client";
+import { Pose, World } from "../src/client";
 import { clock, deed } from "../src/page/wording";
 import { QUALITIES } from "../src/scene/quality";
 import { Replay } from "../src/scene/replay";
@@ -16,43 +16,25 @@ function event(kind: string, time: number, details = {}, performer = "Ada"): Sho
   return { stream: "s", sequence: 1, kind, time, performer, details };
 }
 
-function posed(joints: number, time: number, position: number[], rotation = [0, 0, 0, 1]): Pose {
-  const pose = new Pose(joints);
+function ball(time: number, position: number[]): Pose {
+  const pose = new Pose(1);
   pose.time = time;
-  for (let joint = 0; joint < joints; joint++) {
-    pose.positions.set(position, 3 * joint);
-    pose.rotations.set(rotation, 4 * joint);
-  }
+  pose.positions.set(position);
+  pose.rotations[3] = 1;
   return pose;
 }
 
-function worldOf(...kinds: string[]): World {
+function worldWithBall(): World {
   const world = new World();
-  const added = kinds.map((kind, slot) => ({ slot, name: "Ada", kind, size: 0.24 }));
-  world.applyRoster({ removed: [], added });
+  world.applyRoster({ removed: [], added: [{ slot: 0, name: "a", kind: "basketball", size: 1 }] });
   return world;
 }
 
-test("a room moves the performer of its name, and is not drawn", () => {
-  const world = worldOf("performer", "room");
-  const turn = new Quaternion().setFromAxisAngle(new Vector3(0, 0, 1), 2);
-  const own = new Quaternion(0.1, -0.5, 0.3, 0.8).normalize();
-  world.push(0, posed(22, 0, [1, 2, 3], own.toArray()), 0);
-  world.push(1, posed(1, 0, [5, 6, 0.5], turn.toArray()), 0);
-  for (const now of [0, 0.1]) {
-    const [body, ...rest] = inWorld(world.sample(now));
-    const wanted = new Vector3(1, 2, 3).applyQuaternion(turn).add(new Vector3(5, 6, 0.5));
-    near([...body.pose.positions.slice(-3)], wanted.toArray(), 1e-5);
-    near([...body.pose.rotations.slice(-4)], turn.clone().multiply(own).toArray(), 1e-5);
-    assert.deepEqual(rest, []);
-  }
-});
-
 test("a replay shows the whole shot slowly and smoothly, though it was drawn at 4 Hz", () => {
-  const [world, replay] = [worldOf("basketball"), new Replay()];
+  const [world, replay] = [worldWithBall(), new Replay()];
   for (let frame = 0; frame < 8 * 60; frame++) {
     const time = frame / 60;
-    world.push(0, posed(1, time, [Math.sin(3 * time), 0, 0]), time);
+    world.push(0, ball(time, [Math.sin(3 * time), 0, 0]), time);
     if (frame === 120) replay.note(event("shot", 2));
     if (frame === 150) replay.note(event("shot", 2.5, {}, "Bo"));
     if (frame === 300) replay.note(event("basket", 5));
@@ -73,9 +55,9 @@ test("a replay shows the whole shot slowly and smoothly, though it was drawn at 
 });
 
 test("a landing is marked when the picture reaches the shot, unless it is malformed", () => {
-  const [world, stage] = [worldOf("basketball"), new Stage()];
+  const [world, stage] = [worldWithBall(), new Stage()];
   const markers = (now: number) => {
-    world.push(0, posed(1, now, [0, 0, 1]), now);
+    world.push(0, ball(now, [0, 0, 1]), now);
     stage.update(world, now, new Vector3(), QUALITIES.lowest);
     return stage.children.filter(({ visible, position }) => visible && position.x === 4).length;
   };
@@ -89,8 +71,9 @@ test("the goal stands where the arena and the laws put it", () => {
   const pitch = { game: "football", position: [11, 0, 0] as [number, number, number], yaw: 0 };
   venue.arrange((game) => (game === "football" ? pitch : null), new Box3());
   venue.updateMatrixWorld();
+  const mouth = new Vector3(11.02, 0.1, 1.1);
   const hit = (x: number, y: number, z: number) =>
-    new Raycaster(new Vector3(11.02, 0.1, 1.1), new Vector3(x, y, z)).intersectObject(venue.goal)[0];
+    new Raycaster(mouth, new Vector3(x, y, z)).intersectObject(venue.goal)[0];
   near([hit(0, 1, 0).point.y, hit(0, 0, 1).point.z], [3.66, 2.44], 0.001);
   assert.equal(venue.target("basketball"), undefined);
 });

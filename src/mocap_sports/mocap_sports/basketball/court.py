@@ -3,7 +3,6 @@
 import math
 
 from mocap_core.arrays import Floats
-from mocap_sports.arena import ArenaFrame
 from mocap_sports.physics import BallType
 from mocap_sports.surfaces import Box, Floor, Ring
 
@@ -54,6 +53,3 @@ def points_from(feet: Floats) -> int:
 
 def _behind_the_line(x: float, y: float) -> bool:
     return abs(y) > THREE_POINT_SIDE or (x < 0 and math.hypot(x, y) > THREE_POINT_RADIUS)
-
-
-Court = ArenaFrame

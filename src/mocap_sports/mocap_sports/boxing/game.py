@@ -3,14 +3,10 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 
-import numpy as np
-
-from mocap_core import quat, rig
-from mocap_core.arrays import Z
+from mocap_core import rig
 from mocap_core.errors import MocapError
 from mocap_core.frames import NANOSECONDS
 from mocap_core.poses import Poses
-from mocap_sports.arena import ArenaFrame
 from mocap_sports.boxing import spawn
 from mocap_sports.boxing.bout import OVER, REST, ROUND, WAITING, Bout
 from mocap_sports.boxing.punches import Figure, Fist, Landing, Past
@@ -21,6 +17,8 @@ from mocap_sports.swing import Swing
 
 ONE_PUNCH_NS = NANOSECONDS // 4
 """A hand's fastest instant and its landing belong to one punch if they are this close."""
+SETTLE_NS = NANOSECONDS // 2
+"""The stage moves a boxer within this long of being asked. That jump is no punch."""
 
 
 class _Boxer:
@@ -30,22 +28,13 @@ class _Boxer:
         self.swings = {side: Swing(f"{side}_hand", speed) for side in rig.SIDES}
         self.thrown_ns = dict.fromkeys(rig.SIDES, -math.inf)
         self.past = Past()
-        self.room: spawn.Room | None = None
-        self._frame: ArenaFrame | None = None
-
-    def move(self, room: spawn.Room | None) -> None:
-        self.room = room
-        self._frame = ArenaFrame(room.position.tolist(), math.degrees(room.yaw)) if room else None
-        self.past.figures.clear()
-        self.see(self.player)
+        self.wants_spawning = False
+        self.moved_ns = -math.inf
 
     def see(self, player: Player) -> None:
-        figure = Figure.of(player.pose)
-        if self._frame:
-            figure = Figure(self._frame.points_out(figure.centres), figure.known)
         if player.fresh:
             self.past.figures.clear()
-        self.past.figures.append(figure)
+        self.past.figures.append(Figure.of(player.pose))
         self.player, self.past.stamp_ns = player, player.stamp_ns
 
 
@@ -68,12 +57,17 @@ class Boxing:
             self._boxers[player.key] = _Boxer(player, self._settings.punch_speed)
             self._score.join(player.name)
         boxer = self._boxers[player.key]
+        if player.name != boxer.player.name:
+            self._score.rename(boxer.player.name, player.name)
         boxer.see(player)
         if len(self._boxers) == 2:
             if self._bout is None:
                 yield from self._begin(player.stamp_ns)
             elif player.key == min(self._boxers):
                 yield from self._keep_time(self._bout, player.stamp_ns)
+        if boxer.wants_spawning:
+            boxer.wants_spawning, boxer.moved_ns = False, player.stamp_ns
+            yield spawn.request(player, sorted(self._boxers).index(player.key), self._settings)
         yield from self._punches(boxer)
 
     def leave(self, key: PlayerKey) -> None:
@@ -81,19 +75,15 @@ class Boxing:
             self._score.leave(boxer.player.name)
             self._pause()
 
-    def objects(self, newest: Mapping[PlayerKey, Poses]) -> Iterator[GameObject]:
-        for boxer in self._boxers.values():
-            if room := boxer.room:
-                turn = quat.about(Z, room.yaw)
-                yield GameObject(boxer.player.name, "room", 0.0, room.position, turn, np.zeros(3))
+    def objects(self, newest: Mapping[PlayerKey, Poses]) -> Iterable[GameObject]:
+        return ()
 
     @command
     def recentre(self, player: Player) -> str:
         if player.key not in self._boxers:
             raise MocapError(f"{player.name} is not in the ring")
-        corner = sorted(self._boxers).index(player.key)
-        self._boxers[player.key].move(spawn.spawned(player.pose, corner, self._settings))
-        return f"{player.name} is on a spawn point"
+        self._boxers[player.key].wants_spawning = True
+        return f"{player.name} goes to a spawn point"
 
     @command
     def reset(self, player: Player) -> str:
@@ -155,16 +145,19 @@ class Boxing:
 
     def _spawn(self) -> None:
         first, second = (boxer for _, boxer in sorted(self._boxers.items()))
-        placed = spawn.squared_up(first.player.pose, second.player.pose, self._settings)
-        for corner, boxer in enumerate((first, second)):
-            boxer.move(None if placed else spawn.spawned(boxer.player.pose, corner, self._settings))
+        if not spawn.squared_up(first.player.pose, second.player.pose, self._settings):
+            first.wants_spawning = second.wants_spawning = True
 
     def _punches(self, boxer: _Boxer) -> Iterator[GameEvent]:
         player = boxer.player
+        settling = any(
+            each.wants_spawning or abs(player.stamp_ns - each.moved_ns) < SETTLE_NS
+            for each in self._boxers.values()
+        )
         for side, swing in boxer.swings.items():
-            if peak := swing.update(player):
+            if peak := swing.update(player._replace(fresh=True) if settling else player):
                 yield from self._throw(boxer, side, peak.stamp_ns, math.hypot(*peak.velocity))
-        if not self._fighting:
+        if settling or not self._fighting:
             return
         (other,) = (each for each in self._boxers.values() if each is not boxer)
         target = other.past.as_seen(player.stamp_ns, self._settings.latency_of(player.name))

@@ -1,14 +1,12 @@
-"""Laying each boxer's room into the ring."""
+"""Bringing boxers from their own rooms into the ring."""
 
+import cmath
 import math
-from typing import NamedTuple
-
-import numpy as np
 
 from mocap_core import quat
-from mocap_core.arrays import Floats
 from mocap_core.poses import Poses
 from mocap_sports.boxing.settings import BoxingSettings
+from mocap_sports.game import RECENTRE, GameEvent, Player, rounded
 
 HALF_RING = 2.45
 """Of a 16-foot ring, inside the ropes."""
@@ -17,20 +15,26 @@ CLOSEST = 0.35
 FACING = math.cos(math.radians(60))
 
 
-class Room(NamedTuple):
-    """Where a boxer's own origin lies in the world, and its turn about z in radians."""
+def request(player: Player, corner: int, settings: BoxingSettings) -> GameEvent:
+    """Asks the stage to put the head over a spawn point, looking at the other.
 
-    position: Floats
-    yaw: float
-
-
-def spawned(pose: Poses, corner: int, settings: BoxingSettings) -> Room:
-    """Puts the head over a spawn point, looking at the other. A boxer's hips face aside."""
-    facing = math.radians(settings.yaw) + math.pi * corner
-    yaw = facing - _gaze(pose)
-    x, y, _ = pose.position("head").tolist()
-    offset = -settings.distance / 2 * _direction(facing) - complex(x, y) * _direction(yaw)
-    return Room(np.array([offset.real, offset.imag, 0]) + settings.position, yaw)
+    The stage places the hips and turns the shoulders, which a boxer keeps at an angle.
+    """
+    pose, facing = player.pose, math.radians(settings.yaw) + math.pi * corner
+    turn = _direction(facing - _gaze(pose))
+    head, hips, left, right = (
+        complex(*pose.position(joint)[:2])
+        for joint in ("head", "hips", "left_upper_arm", "right_upper_arm")
+    )
+    spot = complex(*settings.position[:2]) - settings.distance / 2 * _direction(facing)
+    place = spot + (hips - head) * turn
+    details = {
+        "source": player.key[0],
+        "id": player.key[1],
+        "position": rounded([place.real, place.imag, 0]),
+        "yaw": rounded(math.degrees(cmath.phase((right - left) * 1j * turn))),
+    }
+    return GameEvent(player.stamp_ns, RECENTRE, player.name, details)
 
 
 def squared_up(a: Poses, b: Poses, settings: BoxingSettings) -> bool:
@@ -50,4 +54,4 @@ def _gaze(pose: Poses) -> float:
 
 
 def _direction(yaw: float) -> complex:
-    return complex(math.cos(yaw), math.sin(yaw))
+    return cmath.rect(1, yaw)

@@ -16,4 +16,4 @@ export type { Platform, Socket, SocketListener } from "./platform";
 export { Pose } from "./pose";
 export { Confidence, Joint, type JointName, JOINTS, PARENTS } from "./rig";
 export { Track } from "./track";
-export { type Figure, inWorld, ROOM, World } from "./world";
+export { type Figure, World } from "./world";

@@ -50,21 +50,6 @@ export class Pose {
     return this;
   }
 
-  /** Moves out of a room's own frame into the world, given that room's pose, which is level. */
-  leave(room: Pose): void {
-    const { positions, rotations } = this;
-    const [, , s, c] = room.rotations;
-    const [sin, cos] = [2 * s * c, c * c - s * s];
-    for (let joint = 0; joint < this.joints; joint++) {
-      const [x, y] = positions.subarray(3 * joint);
-      positions[3 * joint] = room.positions[0] + cos * x - sin * y;
-      positions[3 * joint + 1] = room.positions[1] + sin * x + cos * y;
-      positions[3 * joint + 2] += room.positions[2];
-      const [i, j, k, w] = rotations.subarray(4 * joint);
-      rotations.set([c * i - s * j, c * j + s * i, c * k + s * w, c * w - s * k], 4 * joint);
-    }
-  }
-
   /** Turns a joint by a rotation vector from its parent, and puts it at the end of its bone. */
   attach(joint: number, rx: number, ry: number, rz: number): void {
     const { positions, rotations, bones } = this;

@@ -24,19 +24,6 @@ export interface Figure {
   readonly track: Track;
 }
 
-/** The kind of object by which a game moves the performer of its name, as to a spawn point. */
-export const ROOM = "room";
-
-/** Moves freshly sampled performers to where their rooms lie, and leaves the rooms out. */
-export function inWorld(figures: Figure[]): Figure[] {
-  for (const { member, track } of figures.filter(({ member }) => member.kind === ROOM)) {
-    const body = figures.find((each) => !each.pose.rigid && each.member.name === member.name);
-    // The newest, since a room jumps and must not be carried on beyond where it lands.
-    body?.pose.leave(track.newest);
-  }
-  return figures.filter(({ member }) => member.kind !== ROOM);
-}
-
 class Delay {
   private seconds = NaN;
 

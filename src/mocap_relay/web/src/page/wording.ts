@@ -34,6 +34,8 @@ const DEEDS = new Map<string, (details: Details, performer: string) => string>([
   ["kick", ({ speed }) => list("shoots", figure(speed, 1, " m/s"))],
   ["goal", () => "scores a goal"],
   ["command", ({ message }, performer) => `${performer ? "· " : ""}${message}`],
+  ["recentre", () => "goes to the spot"],
+  ["calibrated", () => "is calibrated"],
   ["join", () => "takes the stage"],
   ["leave", () => "leaves"],
 ]);

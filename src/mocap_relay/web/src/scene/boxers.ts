@@ -86,7 +86,8 @@ export class Impacts extends Group {
 function rays() {
   return merge(
     ...Array.from({ length: RAYS }, (_, i) => {
-      const way = new Vector3().setFromSphericalCoords(1, Math.acos(1 - (2 * i + 1) / RAYS), 2.4 * i);
+      const polar = Math.acos(1 - (2 * i + 1) / RAYS);
+      const way = new Vector3().setFromSphericalCoords(1, polar, 2.4 * i);
       return rod(way.clone().multiplyScalar(0.5).toArray(), way.toArray(), 0.022, 4);
     }),
   );

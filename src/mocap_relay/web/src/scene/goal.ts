@@ -52,7 +52,9 @@ function netCords(): BufferGeometry[] {
   const cord = (...knots: Triple[]) => knots.slice(1).map((to, i) => rod(knots[i], to, 0.006, 3));
   return [
     ...across(-y, y).map((at) => cord([beam, at, height], [depth, at, height], [depth, at, 0])),
-    ...across(0, height).map((z) => cord([beam, -y, z], [depth, -y, z], [depth, y, z], [beam, y, z])),
+    ...across(0, height).map((z) =>
+      cord([beam, -y, z], [depth, -y, z], [depth, y, z], [beam, y, z]),
+    ),
     ...across(beam, depth).map((x) => cord([x, -y, 0], [x, -y, height], [x, y, height], [x, y, 0])),
   ].flat();
 }

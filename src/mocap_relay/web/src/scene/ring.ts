@@ -31,7 +31,7 @@ export class BoxingRing extends Group {
     const mats = [
       solid({ color: "#18233f", roughness: 0.9 }, box([width, width, 0.008], [0, 0, 0])),
       solid({ color: "#9fb0cb", roughness: 0.9 }, box([2 * half, 2 * half, 0.016], [0, 0, 0])),
-      solid({ color: "#6f83a8", roughness: 0.9 }, new RingGeometry(1, 1.1, 64).translate(0, 0, 0.012)),
+      solid({ color: "#6f83a8" }, new RingGeometry(1, 1.1, 64).translate(0, 0, 0.012)),
     ];
     mats.forEach((mat, layer) => {
       [mat.castShadow, mat.receiveShadow] = [false, true];

@@ -3,7 +3,7 @@
 import { Box3, Scene, Vector3 } from "three";
 
 import type { Figure, Score, ShowEvent, World } from "../client";
-import { asTriple, Confidence, inWorld, Joint } from "../client";
+import { asTriple, Confidence, Joint } from "../client";
 import { Gloves, Impacts } from "./boxers";
 import { NIGHT } from "./house";
 import { LandingMarker } from "./landing";
@@ -52,7 +52,7 @@ export class Stage extends Scene {
 
   /** Moves everything to the local time `now`, as seen from `eye`. */
   update(world: World, now: number, eye: Vector3, quality: Quality): void {
-    const figures = inWorld(this.playOn(world.sample(now), now));
+    const figures = this.playOn(world.sample(now), now);
     const bodies = figures.filter(({ pose }) => !pose.rigid && pose.confidences.some(Boolean));
     const members = [...world.members.values()];
     this.palette.cast(members.filter(({ kind }) => kind === "performer").map(({ name }) => name));
