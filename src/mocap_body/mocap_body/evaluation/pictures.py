@@ -45,7 +45,7 @@ def plot(path: Path, truths: Sequence[Motion], methods: Mapping[str, Sequence[Mo
 
 
 def strip(path: Path, truth: Motion, methods: Mapping[str, Motion]) -> None:
-    """The stretch in which the feet move most: the recording, and under it a row for each method."""
+    """The stretch in which the feet move most: the recording, then a row for each method."""
     times = _liveliest(truth) + STRIP_STEP_S * np.arange(STRIP_FRAMES)
     true = truth.at(times)
     facing = quat.yaw(true.rotation("hips")[STRIP_FRAMES // 2])

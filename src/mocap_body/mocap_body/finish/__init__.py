@@ -34,7 +34,7 @@ def finish(
 
     `rough` is in the world, with its head near the tracker, and stands as if the ground were level
     at the height that it has under that tracker. `offsets` (players, 22, 3) are its bones, which
-    are kept. `contacts` (players, 2) go from 0 for a free foot to 1 for a planted one, and may jump.
+    are kept. `contacts` (players, 2) are 0 for a free foot and 1 for a planted one, and may jump.
     """
     new = ~state["known"]
     state["known"] = True

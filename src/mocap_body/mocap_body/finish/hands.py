@@ -60,7 +60,7 @@ def place(state: State, tracking: Tracking, body: Poses, offsets: Floats, new: B
 
 
 def _targets(state: State, tracking: Tracking, body: Poses, new: Bools) -> Floats:
-    """(players, 2, 7) each hand's tracker, or the rough hand, with no jump from one to the other."""
+    """(players, 2, 7) each hand's tracker, or the rough hand, with no jump between them."""
     tracked = tracking.trackers.confidences[:, _HANDS] > rig.LOST
     hands = np.where(tracked[..., None], _joined(tracking.trackers, _HANDS), _joined(body, _HANDS))
     chest = _joined(body, [_CHEST])

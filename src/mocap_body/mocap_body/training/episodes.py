@@ -47,7 +47,7 @@ def draw(library: Library, random: Generator) -> Episode:
         rotations[:, _HEAD] = _looking_around(rotations[:, _HEAD], times, random)
 
     where, turned = positions[:, _TRACKERS], rotations[:, _TRACKERS]
-    if random.random() < 0.06:
+    if random.random() < 0.1:
         where = where + _without_sway(where[:, 0], times)[:, None]
     where, turned = _worn(where, turned, random)
     late = random.uniform(-0.15, 0.15, len(dt) + 1) * dt.min() * (random.random() < 0.2)

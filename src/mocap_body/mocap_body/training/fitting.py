@@ -18,7 +18,7 @@ from mocap_body.training.batches import STREAMS, batches
 from mocap_body.training.library import Library
 from mocap_core import rig
 
-LEARNING_RATE = 0.02
+LEARNING_RATE = 0.014
 WEIGHT_DECAY = 0.03
 DROP_OUT = 0.08
 REPORT_EVERY = 500

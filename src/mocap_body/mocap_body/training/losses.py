@@ -27,9 +27,9 @@ PRICES = {
     "rough_feet": 0.05,
     "rotation": 0.07,
     "velocity": 0.04,
-    "acceleration": 0.0015,
-    "sliding": 0.12,
-    "skating": 0.04,
+    "acceleration": 0.001,
+    "sliding": 0.14,
+    "skating": 0.07,
     "overreach": 0.3,
     "contact": 0.012,
 }
@@ -91,7 +91,7 @@ def loss(
         **_movement(body, truth, planted, batch),
     }
     # Until it knows when to step, the network's cheapest way not to slide is never to lift a foot.
-    eased = dict.fromkeys(("sliding", "skating"), jnp.minimum(done / 0.4, 1))
+    eased = dict.fromkeys(("sliding", "skating"), jnp.minimum(done / 0.25, 1))
     total = sum(PRICES[name] * eased.get(name, 1) * term for name, term in terms.items())
     return total, (Carry(hidden, outputs[-1], toes, rough[:2, _TOES, -1]), terms)
 

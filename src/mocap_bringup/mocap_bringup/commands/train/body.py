@@ -11,7 +11,7 @@ from mocap_bringup.arguments import add_settings, number, read_settings
 from mocap_core.errors import MocapError
 from mocap_core.motion_files import BvhOptions, read_all
 
-STEPS = 12_000
+STEPS = 10_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
