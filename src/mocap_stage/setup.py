@@ -12,5 +12,11 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
     ],
     extras_require={"test": ["pytest"]},
-    entry_points={"console_scripts": ["stage = mocap_stage.node:main"]},
+    entry_points={
+        "console_scripts": [
+            "stage = mocap_stage.node:main",
+            "recorder = mocap_stage.takes.ros.recorder:main",
+            "replayer = mocap_stage.takes.ros.replayer:main",
+        ]
+    },
 )
