@@ -17,7 +17,7 @@ class Limbs(NamedTuple):
     """(2, 3) such as the hip, the knee and the ankle."""
     axes: Floats
     """(2, 3) in the upper bone's frame. A positive turn about one bends the limb."""
-    most_bend: Floats | float
+    most_bend: float
 
 
 def _joints(*names: str) -> Ints:

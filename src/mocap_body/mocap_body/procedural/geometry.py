@@ -23,7 +23,7 @@ def bone_length(ending_at: str) -> float:
     return float(np.linalg.norm(rig.REST_OFFSETS[rig.index(ending_at)]))
 
 
-def span(upper: Values | float, lower: Values | float, bend: Values | float) -> Floats:
+def span(upper: Values | float, lower: Values | float, bend: float) -> Floats:
     """From end to end of two bones, with the joint between them bent by this many radians."""
     distance: Floats = np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(bend))
     return distance

@@ -12,10 +12,11 @@ import optax
 
 from mocap_body.evaluation.contacts import FEET
 from mocap_body.finish.feet import ANKLE_HEIGHT, TOE_HEIGHT
+from mocap_body.finish.hinges import ENDS, MIDDLES, ROOTS
 from mocap_body.finish.locking import CATCH_UP_S
 from mocap_body.learned import network
 from mocap_body.learned.network import Array, Weights
-from mocap_body.limbs import ARMS, LEGS
+from mocap_body.limbs import LEGS
 from mocap_body.training.batches import STREAMS, Batch
 from mocap_body.training.episodes import LINEAGE
 from mocap_core import rig
@@ -35,12 +36,11 @@ PRICES = {
 }
 
 _ANKLES, _TOES = np.array(FEET[:2]), np.array(FEET[2:])
-_ROOTS, _MIDDLES, _ENDS = np.concatenate([ARMS.joints, LEGS.joints]).T
-_WRISTS, _HIPS = _ENDS[:2], _ROOTS[2:]
+_WRISTS, _HIPS = ENDS[:2], ROOTS[2:]
 _FROM_HEAD = LINEAGE - LINEAGE[rig.index("head")]
 _MOVED = np.zeros((rig.COUNT, 6), np.float32)
 """Which joints go with each elbow, knee and foot. Wrists stay rough, or would show no error."""
-_MOVED[_MIDDLES, range(4)] = _MOVED[[_ANKLES, _TOES], [4, 5]] = 1
+_MOVED[MIDDLES, range(4)] = _MOVED[[_ANKLES, _TOES], [4, 5]] = 1
 
 
 class Carry(NamedTuple):
@@ -161,9 +161,9 @@ def _bend(rough: Array, shift: Array, offsets: Floats) -> Array:
     """How far IK will move the elbows and knees, if the wrists and ankles move by `shift`."""
     upper, lower = (
         np.linalg.norm(offsets[joints], axis=-1).astype(np.float32)[:, None, None]
-        for joints in (_MIDDLES, _ENDS)
+        for joints in (MIDDLES, ENDS)
     )
-    to_middle, to_end = rough[:, _MIDDLES] - rough[:, _ROOTS], rough[:, _ENDS] - rough[:, _ROOTS]
+    to_middle, to_end = rough[:, MIDDLES] - rough[:, ROOTS], rough[:, ENDS] - rough[:, ROOTS]
     pole = to_middle - to_end * _dot(to_middle, to_end) / _size(to_end) ** 2
     reach = _size(to_end + shift)
     along = (to_end + shift) / reach

@@ -24,10 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    try:
-        from mocap_body.training.fitting import fit
-    except ModuleNotFoundError as error:
-        raise MocapError(f"training needs {error.name}: pip install jax optax") from None
     out = arguments.out
     if out.is_dir() or not out.parent.is_dir():
         raise MocapError(f"cannot write {out}: it must be a file in a folder that exists")
@@ -36,6 +32,10 @@ def run(arguments: argparse.Namespace) -> int:
     library = Library(read_all(arguments.recordings, _warn, read_settings(arguments, BvhOptions)))
     if library.left_out:
         _warn(f"left out, as too short or not a whole body: {', '.join(library.left_out)}")
+    try:
+        from mocap_body.training.fitting import fit
+    except ModuleNotFoundError as error:
+        raise MocapError(f"training needs {error.name}: pip install jax optax") from None
     print(f"Training on {library.about}", flush=True)
 
     started = time.monotonic()
