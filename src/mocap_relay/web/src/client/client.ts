@@ -53,6 +53,8 @@ export interface ClientOptions {
   /** Called exactly once for each event, in order, across reconnections. */
   onEvent?(event: ShowEvent): void;
   onMissed?(missed: Missed): void;
+  /** Called with each JSON message of a type that this class does not handle. */
+  onOther?(message: Record<string, unknown>): void;
 }
 
 export class Client {
@@ -104,6 +106,11 @@ export class Client {
     if (JSON.stringify(interest) === JSON.stringify(this.interest)) return;
     this.interest = interest;
     if (this.status.state === "live") this.interestSender.request();
+  }
+
+  /** Sends JSON, or drops it while there is no connection. */
+  send(message: object): void {
+    this.socket?.send(JSON.stringify(message));
   }
 
   close(): void {
@@ -160,8 +167,8 @@ export class Client {
     this.acknowledger.request();
   }
 
-  private handleMessage(message: Message | null, now: number): void {
-    switch (message?.type) {
+  private handleMessage(message: Message, now: number): void {
+    switch (message.type) {
       case "welcome":
         this.begin(message, now);
         break;
@@ -186,6 +193,9 @@ export class Client {
         if (sent !== undefined) this.clock.pong(sent, message.time, now);
         break;
       }
+      case "other":
+        this.options.onOther?.(message.fields);
+        break;
     }
   }
 
@@ -235,10 +245,6 @@ export class Client {
     for (const timer of [acknowledger, interestSender, pinger, watchdog, retry]) timer.cancel();
     this.socket?.close();
     this.socket = null;
-  }
-
-  private send(message: object): void {
-    this.socket?.send(JSON.stringify(message));
   }
 
   private setStatus(status: Status): void {

@@ -1,6 +1,18 @@
 /** The protocol's JSON messages. Everything from the wire is checked here, once. */
 
-import { MalformedMessage } from "./reader";
+import type { Check, Checked } from "./checks";
+import {
+  anything,
+  expected,
+  list,
+  number,
+  object,
+  optional,
+  orNull,
+  shape,
+  table,
+  text,
+} from "./checks";
 import type { JointName } from "./rig";
 
 export const VERSION = 1;
@@ -17,47 +29,10 @@ export interface Interest {
   tolerance?: number;
 }
 
-/** Returns the value with its type, or throws. */
-type Check<T> = (value: unknown) => T;
-type Checked<Fields> = { [Key in keyof Fields]: Fields[Key] extends Check<infer T> ? T : never };
-
-function expected(what: string): never {
-  throw new MalformedMessage(`expected ${what}`);
-}
-
-const anything: Check<unknown> = (value) => value;
-const text: Check<string> = (value) => (typeof value === "string" ? value : expected("text"));
-const number: Check<number> = (value) =>
-  typeof value === "number" && Number.isFinite(value) ? value : expected("a number");
-const object: Check<Record<string, unknown>> = (value) =>
-  typeof value === "object" && value !== null && !Array.isArray(value)
-    ? (value as Record<string, unknown>)
-    : expected("an object");
-
-function optional<T>(check: Check<T>, absent: T): Check<T> {
-  return (value) => check(value ?? absent);
-}
-
-function list<T>(item: Check<T>): Check<T[]> {
-  return (value) => (Array.isArray(value) ? value.map(item) : expected("a list"));
-}
-
-function shape<Fields extends Record<string, Check<unknown>>>(
-  fields: Fields,
-): Check<Checked<Fields>> {
-  return (value) => {
-    const given = object(value);
-    const checked = Object.entries(fields).map(([key, check]) => [key, check(given[key])]);
-    return Object.fromEntries(checked);
-  };
-}
-
 const triple: Check<Triple> = (value) => {
   const numbers = list(number)(value);
   return numbers.length === 3 ? (numbers as Triple) : expected("three numbers");
 };
-const sequences: Check<Record<string, number>> = (value) =>
-  Object.fromEntries(Object.entries(object(value)).map(([key, last]) => [key, number(last)]));
 
 const member = shape({ slot: number, name: text, kind: text, size: optional(number, 0) });
 const score = shape({
@@ -77,7 +52,7 @@ const MESSAGES = {
     role: text,
     name: text,
     time: number,
-    seen: optional(sequences, {}),
+    seen: optional(table(number), {}),
   }),
   error: shape({ code: number, message: text }),
   roster: shape({ removed: optional(list(number), []), added: optional(list(member), []) }),
@@ -95,7 +70,9 @@ const MESSAGES = {
 };
 
 type Messages = Checked<typeof MESSAGES>;
-export type Message = { [Type in keyof Messages]: { type: Type } & Messages[Type] }[keyof Messages];
+export type Message =
+  | { [Type in keyof Messages]: { type: Type } & Messages[Type] }[keyof Messages]
+  | { type: "other"; fields: Record<string, unknown> };
 export type Welcome = Messages["welcome"];
 export type Refusal = Messages["error"];
 export type Roster = Messages["roster"];
@@ -105,8 +82,8 @@ export type Member = ReturnType<typeof member>;
 export type Score = ReturnType<typeof score>;
 export type Arena = ReturnType<typeof arena>;
 
-/** Returns null for a type that a later version added. Throws only `MalformedMessage`. */
-export function parseMessage(json: string): Message | null {
+/** A type that is not a spectator's comes back unchecked. Throws only `MalformedMessage`. */
+export function parseMessage(json: string): Message {
   let parsed: unknown;
   try {
     parsed = JSON.parse(json);
@@ -114,19 +91,8 @@ export function parseMessage(json: string): Message | null {
     expected("JSON");
   }
   const type = text(object(parsed).type);
-  if (!Object.hasOwn(MESSAGES, type)) return null;
+  if (!Object.hasOwn(MESSAGES, type)) return { type: "other", fields: object(parsed) };
   return { type, ...MESSAGES[type as keyof Messages](parsed) } as Message;
-}
-
-/** A bad fact would come again after a reconnection, so it is treated as absent instead. */
-function orNull<T>(check: Check<T>): Check<T | null> {
-  return (value) => {
-    try {
-      return check(value);
-    } catch {
-      return null;
-    }
-  };
 }
 
 export const asScore = orNull(score);
