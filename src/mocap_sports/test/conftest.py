@@ -5,9 +5,11 @@ import math
 import numpy as np
 import pytest
 
-from mocap_core import kinematics, rig
+from mocap_core import kinematics, quat, rig
+from mocap_core.arrays import Y
 from mocap_core.frames import NANOSECONDS, BodyFrame, Origin
 from mocap_core.motion import Motion
+from mocap_core.placement import Placement
 from mocap_core.poses import Poses
 
 # Where the right wrist is, in metres; the left mirrors it.
@@ -42,6 +44,22 @@ class Mime:
         guiding = self.path(times, keys, [LOW, LOW, SET, SET, SET, SET, LOW])
         left, right = (guiding, pushing) if hand == "right" else (pushing, guiding)
         return self.moving(times, left * (1, -1, 1), right, name)
+
+    def acting(self, keys, right, left=None, palm=None, hz=30, name="Ada"):
+        """From the right wrist's places at the times `keys`. The left's mirror them, unless given.
+
+        `palm` turns the right hand: degrees forward from facing up, so that 180 faces down.
+        """
+        times = np.arange(round(keys[-1] * hz) + 1) / hz
+        lefts = self.path(times, keys, right if left is None else left) * (1, -1, 1)
+        motion = self.moving(times, lefts, self.path(times, keys, right), name)
+        if palm:
+            turns = np.radians(np.interp(times, keys, palm) - 180)
+            motion.poses.rotation("right_hand")[:] = quat.about(Y, turns)
+        return motion
+
+    def placed(self, motion, position, yaw=0):
+        return Motion(motion.performer, motion.times, Placement(position, yaw).apply(motion.poses))
 
     def path(self, times, keys, points):
         return np.stack([np.interp(times, keys, axis) for axis in np.transpose(points)], axis=-1)

@@ -43,7 +43,10 @@ def throw_of(past: Past, release: Release, gain: float) -> Throw:
     # The ball rolls off the fingers, so it turns against the hand: a flick gives backspin.
     flick = shot_rule.hand_spin(past, side)
     spin = vectors.add(vectors.ZERO, flick, -MOST_SPIN / max(math.hypot(*flick), MOST_SPIN))
-    return Throw(carry.carried(past.now, side), velocity, spin)
+    position = carry.carried(past.now, side)
+    if release.style == "layup":  # It leaves the fingertips, whichever way the palm has turned
+        position = vectors.add(past.now.arms[side].hand, vectors.UP, court.BALL.radius)
+    return Throw(position, velocity, spin)
 
 
 def launch(throw: Throw, assist: float = 0.0) -> Ball:
@@ -69,7 +72,7 @@ def speed_to_score(throw: Throw, elevation: float) -> float | None:
         if speed > FASTEST:
             return None
         landing = coaching.descent(launch(throw._replace(velocity=(way * speed).tolist())))
-        reach = math.dist(landing.position[:2], (x, y)) if landing.high_enough else 0.85 * distance
+        reach = max(math.dist(landing.nearest[:2], (x, y)), 0.5 * distance)
         if abs(reach - distance) < 0.003:
             break
         # The range grows with about the third power of the speed.

@@ -39,7 +39,8 @@ class GameBall:
         self._side = 1
         self._body = Ball(court.BALL, np.zeros(3), np.zeros(3))
         self._offset = ZERO
-        self._turned, self._spin = quat.identity(), np.zeros(3)
+        self._turned = quat.identity()
+        self._spin: Floats = np.zeros(3)
 
     def let_go(self, body: Ball, shot: bool = False) -> None:
         self._become("free", body.spin)

@@ -25,6 +25,8 @@ IN_FRONT = 0.17
 """Metres ahead of the hips. Hands that hang at the sides are close too, but hold nothing."""
 CHEST = -0.35
 """A wrist's height there, in arm's lengths above the shoulder."""
+LEVEL = math.cos(math.radians(45))
+"""A palm within 45 degrees of up carries a ball, and one within 45 of down can push it."""
 HOLD_S = 0.08
 MEMORY_S = 1.2
 PUSH_STEPS = 12
@@ -51,6 +53,10 @@ class Arm(NamedTuple):
     height: float
     extension: float
     tracked: bool
+
+    @property
+    def upturned(self) -> bool:
+        return self.tracked and self.palm[2] > LEVEL
 
 
 class Body(NamedTuple):

@@ -7,6 +7,7 @@ errors within the player's own spread are shrunk to a fair shooter's, and larger
 import math
 import statistics
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,13 +18,13 @@ from mocap_sports.basketball.aim import Throw
 
 VERSION = 1
 
-FAIR_SPREAD = 0.012
-FAIR_SIDEWAYS = 0.6
+FAIR_SPREAD = 0.02
+FAIR_SIDEWAYS = 0.8
 """Standard deviations of a shooter who makes about two in three: of the speed, and in degrees."""
-SPREAD = (0.05, 0.3)
+SPREAD = (0.04, 0.3)
 SIDEWAYS = (2.5, 15.0)
 """Nobody is taken to be steadier than the least, so those who are score more."""
-FORGIVEN = 1.75
+FORGIVEN = 1.5
 """Standard deviations."""
 OWN_ARC = 5.0
 """Degrees by which a player's usual shot may be flatter or steeper than the ideal one."""
@@ -82,25 +83,39 @@ def fit(throws: Sequence[Throw]) -> Calibration:
     )
 
 
-def to_saved(calibrations: dict[str, Calibration]) -> dict[str, Any]:
-    return {"version": VERSION, "players": {k: v._asdict() for k, v in calibrations.items()}}
+@dataclass
+class Book:
+    """By display name. It outlives the node, even halfway through someone's free throws."""
 
+    calibrations: dict[str, Calibration] = field(default_factory=dict)
+    free_throws: dict[str, list[Throw]] = field(default_factory=dict)
+    """Of those who are being calibrated."""
 
-def from_saved(saved: Any) -> dict[str, Calibration]:
-    try:
-        if saved and saved["version"] != VERSION:
-            raise MocapError(
-                f"the saved calibrations have version {saved['version']!r}; this reads {VERSION}"
-            )
-        calibrations = {
-            name: Calibration(**{key: float(value) for key, value in fields.items()})
-            for name, fields in (saved["players"] if saved else {}).items()
-        }
-        if all(min(each.gain, each.spread, each.sideways) > 0 for each in calibrations.values()):
-            return calibrations
-    except (ValueError, TypeError, KeyError, AttributeError):
-        pass
-    raise MocapError("the saved calibrations are damaged; give state_file another path")
+    def saved(self) -> dict[str, Any]:
+        players = {name: each._asdict() for name, each in self.calibrations.items()}
+        return {"version": VERSION, "players": players, "free_throws": self.free_throws}
+
+    @classmethod
+    def from_saved(cls, saved: Any) -> "Book":
+        book = cls()
+        if saved is None:
+            return book
+        try:
+            if saved["version"] != VERSION:
+                raise MocapError(
+                    f"the saved calibrations have version {saved['version']!r}; "
+                    f"this reads {VERSION}"
+                )
+            for name, fields in saved["players"].items():
+                book.calibrations[name] = Calibration(**{k: float(v) for k, v in fields.items()})
+            for name, throws in saved["free_throws"].items():
+                arrays = np.array(throws, float).reshape(len(throws), 3, 3)
+                book.free_throws[name] = [Throw(*each) for each in arrays.tolist()]
+            if all(min(c.gain, c.spread, c.sideways) > 0 for c in book.calibrations.values()):
+                return book
+        except (ValueError, TypeError, KeyError, AttributeError):
+            pass
+        raise MocapError("the saved calibrations are damaged; give state_file another path")
 
 
 def _off_line(throw: Throw) -> float:

@@ -40,7 +40,8 @@ def carried(body: Body, side: int) -> Vector:
 def _clear_of_body(body: Body, point: Vector) -> float:
     """From 0 to 1, taking the body as a line from between the knees to the head."""
     distance = math.inf
-    for end in (vectors.mix(*(body.joints[knee] for knee in _KNEES)), body.joints[_HEAD]):
+    left_knee, right_knee = (body.joints[knee] for knee in _KNEES)
+    for end in (vectors.mix(left_knee, right_knee), body.joints[_HEAD]):
         bone = vectors.between(body.hips, end)
         along = vectors.dot(vectors.between(body.hips, point), bone)
         share = vectors.ramp(along, 0, vectors.dot(bone, bone) or 1)

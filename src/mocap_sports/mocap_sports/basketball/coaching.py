@@ -23,12 +23,15 @@ class Descent(NamedTuple):
     position: Floats
     velocity: Floats
     high_enough: bool
+    nearest: Floats
+    """`position` if it was high enough, and otherwise the top of its arc."""
 
 
 def descent(ball: Ball, height: float = court.RING_HEIGHT) -> Descent:
-    ball = replace(ball)
+    ball, top = replace(ball), ball.position
     while True:
         position, velocity = ball.position, ball.velocity
+        top = position if position[2] > top[2] else top
         ball.advance(_STRIDE_S)
         for level in (height, ball.type.radius):
             above, below = position[2] - level, level - ball.position[2]
@@ -36,7 +39,9 @@ def descent(ball: Ball, height: float = court.RING_HEIGHT) -> Descent:
                 # Nearly a straight line for so short a time, so fly that share of it again.
                 ball.position, ball.velocity = position, velocity
                 ball.advance(float(_STRIDE_S * above / (above + below)) if above > 0 else 0.0)
-                return Descent(ball.position, ball.velocity, level == height)
+                reached = level == height
+                nearest = ball.position if reached else top
+                return Descent(ball.position, ball.velocity, reached, nearest)
 
 
 def of_flight(ball: Ball, landing: Descent) -> dict[str, float]:
@@ -47,8 +52,8 @@ def of_flight(ball: Ball, landing: Descent) -> dict[str, float]:
         "release_angle": vectors.elevation(ball.velocity.tolist()),
         "speed": float(np.linalg.norm(ball.velocity)),
         "entry_angle": -vectors.elevation(landing.velocity.tolist()) * landing.high_enough,
-        "miss_long": float(landing.position @ forward),
-        "miss_left": float(landing.position @ cross(Z, forward)),
+        "miss_long": float(landing.nearest @ forward),
+        "miss_left": float(landing.nearest @ cross(Z, forward)),
     }
 
 

@@ -23,15 +23,19 @@ class Detector:
     rule: bool = True
 
     def __call__(self, past: Past) -> Release | None:
-        if past.since_hold_s > shot_rule.LAYUP_WITHIN_S:
-            return None
         release = shot_rule.find(past) if self.rule else None
-        return release or (_let_go(self.network, past) if self.network else None)
+        if release or not self.network or past.since_hold_s > shot_rule.LAYUP_WITHIN_S:
+            return release
+        return _let_go(self.network, past)
 
 
 def _let_go(network: Network, past: Past) -> Release | None:
     """The network runs only in the few steps in which a hand has just risen, so it costs little."""
     for stroke in shot_rule.rising_hands(past):
+        # On the run, the arm swings well up with the ball still on it.
+        running = math.hypot(*past.travel()) > shot_rule.RUNNING * past.now.size
+        if running and past.now.arms[stroke.side].height < shot_rule.LAYUP_HEIGHT:
+            continue
         if (
             math.hypot(*past.push(stroke.side)) < math.hypot(*stroke.push)
             and shot_rule.ends_high(past, stroke)

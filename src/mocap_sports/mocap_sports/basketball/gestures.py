@@ -3,12 +3,10 @@
 import math
 
 from mocap_sports.basketball import vectors
-from mocap_sports.basketball.body import PUSH_STEPS, Arm, Body, Past
+from mocap_sports.basketball.body import LEVEL, PUSH_STEPS, Body, Past
 from mocap_sports.basketball.shot_rule import EXTENDED, LEAST_HEIGHT, OVERHEAD, Stroke
 from mocap_sports.game import STEP_S
 
-LEVEL = math.cos(math.radians(45))
-"""A palm within 45 degrees of up carries a ball, and one within 45 of down can push it."""
 DRIBBLE_SPEED = 0.85
 """Metres a second, downward. Real pushes peak at 0.9 and more."""
 DRIBBLE_STROKE = 0.16
@@ -17,10 +15,6 @@ PASS_SPEED = 1.1
 """Metres a second, forward."""
 
 _STROKE_STEPS = round(0.35 / STEP_S)
-
-
-def upturned(arm: Arm) -> bool:
-    return arm.tracked and arm.palm[2] > LEVEL
 
 
 def crossed(body: Body) -> bool:

@@ -54,12 +54,12 @@ class Handling:
             return True
         if self.grip == "hold" and not self._unsupported_s:
             # As the hands part, the ball stays with one that is under it, or else well above.
-            claims = [arm.height + 2 * gestures.upturned(arm) for arm in arms]
+            claims = [arm.height + 2 * arm.upturned for arm in arms]
             if claims[1 - self.side] > claims[self.side] + 0.15:
                 self.side = 1 - self.side
-        elif self.grip is None and gestures.upturned(arms[1 - self.side]):
-            self.side = self.side if gestures.upturned(arms[self.side]) else 1 - self.side
-        if gestures.upturned(arms[self.side]):
+        elif self.grip is None and arms[1 - self.side].upturned:
+            self.side = self.side if arms[self.side].upturned else 1 - self.side
+        if arms[self.side].upturned:
             self.grip = "carry"
             return True
         # A hand that the tracker has lost has not let go.

@@ -25,23 +25,22 @@ _MEMORY = "calibrations"
 class Shooting:
     def __init__(self, settings: BasketballSettings, score: Scoreboard, frame: ArenaFrame) -> None:
         self._settings, self._score, self._court = settings, score, frame
-        self._calibrations = calibration.from_saved(score.recall(_MEMORY))
-        self._free_throws: dict[str, list[Throw]] = {}
-        """By display name, of those who are being calibrated."""
+        self._book = calibration.Book.from_saved(score.recall(_MEMORY))
         self._needed = max(settings.calibrate or FREE_THROWS, 2)
 
     def calibrate(self, name: str) -> int:
         """Starts afresh, and returns the number of free throws that it takes."""
-        self._free_throws[name] = []
+        self._book.free_throws[name] = []
+        self._score.remember(_MEMORY, self._book.saved())
         return self._needed
 
     def shoot(self, athlete: Athlete, release: Release) -> tuple[Ball, list[GameEvent]]:
         """The first event is the `shot`."""
         name, past, side = athlete.player.name, athlete.past, release.stroke.side
         own = throw = aim.throw_of(past, release, self._settings.gain)
-        calibrated = name in self._calibrations and release.style != "layup"
+        calibrated = name in self._book.calibrations and release.style != "layup"
         if calibrated:
-            throw = self._calibrations[name].apply(own)
+            throw = self._book.calibrations[name].apply(own)
         ball = aim.launch(throw, self._settings.assist)
         landing = coaching.descent(ball)
         figures = coaching.of_flight(ball, landing) | {
@@ -79,15 +78,17 @@ class Shooting:
         return GameEvent(stamp_ns, "basket" if call.scored else "miss", name, details)
 
     def _learn(self, athlete: Athlete, throw: Throw) -> list[GameEvent]:
-        name = athlete.player.name
-        if self._settings.calibrate and name not in self._calibrations:
-            self._free_throws.setdefault(name, [])
-        if name not in self._free_throws:
+        name, book = athlete.player.name, self._book
+        if self._settings.calibrate and name not in book.calibrations:
+            book.free_throws.setdefault(name, [])
+        if name not in book.free_throws:
             return []
-        self._free_throws[name].append(throw)
-        if len(self._free_throws[name]) < self._needed:
+        book.free_throws[name].append(throw)
+        found = None
+        if len(book.free_throws[name]) >= self._needed:
+            found = book.calibrations[name] = calibration.fit(book.free_throws.pop(name))
+        self._score.remember(_MEMORY, book.saved())
+        if found is None:
             return []
-        found = self._calibrations[name] = calibration.fit(self._free_throws.pop(name))
-        self._score.remember(_MEMORY, calibration.to_saved(self._calibrations))
         figures = found._replace(gain=found.gain * self._settings.gain)._asdict()
         return [athlete.event("calibrated", **{k: rounded(v) for k, v in figures.items()})]

@@ -11,7 +11,7 @@ from mocap_sports.game import STEP_S
 
 RELEASE_WITHIN_S = 0.35
 """From the end of the hold."""
-LAYUP_WITHIN_S = 1.0
+LAYUP_WITHIN_S = 1.2
 """A lay-up is gathered in two hands, and carried for two strides in one."""
 EXTENDED = 0.88
 """Shoulder to wrist, over the arm's length: an elbow at 123 degrees."""
@@ -22,6 +22,7 @@ LEAST_EXTENSION = 0.1
 LEAST_HEIGHT = 0.25
 OVERHEAD = 0.45
 """A push from below the shoulders must end this high, or it is a pass."""
+LAYUP_HEIGHT = 0.7
 PUSH_SPEED = (1.1, 8.0)
 """Metres a second. Real shots peak at 1.7 to 3.7."""
 RUNNING = 1.4
@@ -100,44 +101,60 @@ def ends_high(past: Past, stroke: Stroke) -> bool:
 def find(past: Past) -> Release | None:
     """The shot that leaves the hand in this step, if there is one."""
     for stroke in rising_hands(past):
-        if _lays_up(past, stroke) or (_extends(past, stroke) and _is_meant(past, stroke)):
+        if _lays_up(past, stroke) or (_pushes_up(past, stroke) and _is_shot(past, stroke)):
             return release_of(past, stroke)
     return None
 
 
-def _extends(past: Past, stroke: Stroke) -> bool:
-    """What every shot has: from a hold, one arm straightens upward, in front of the body."""
-    side, now = stroke.side, past.now
-    arm = now.arms[side]
-    if (
-        past.since_hold_s > RELEASE_WITHIN_S
-        or math.hypot(*past.push(side)) > 0.93 * math.hypot(*stroke.push)  # The peak is to come
-        or math.hypot(*past.travel(stroke.ago)) > RUNNING * now.size
-        or arm.forward < 0.1
-        or arm.outward > 0.6
-        or vectors.elevation(stroke.push) < 15
-    ):
-        return False
-    wind_up = [past[ago] for ago in range(stroke.ago, stroke.ago + _WIND_UP_STEPS, 2)]
-    bent = min(wind_up, key=lambda body: body.arms[side].extension)
-    guide_height = max(body.arms[1 - side].height for body in wind_up)
+def _pushes_up(past: Past, stroke: Stroke) -> bool:
+    """Whether a player who is not running has just pushed a hand up in front of them."""
+    now, arm = past.now, past.now.arms[stroke.side]
     return (
-        bent.holding
-        and sum(body.holding for body in wind_up) > len(wind_up) / 2
-        and arm.extension > bent.arms[side].extension + LEAST_EXTENSION
-        and guide_height > -0.1
+        math.hypot(*past.push(stroke.side)) < 0.93 * math.hypot(*stroke.push)  # Past the peak
+        and math.hypot(*past.travel(stroke.ago)) < RUNNING * now.size
+        and arm.forward > 0.1
+        and arm.outward < 0.6
+        and vectors.elevation(stroke.push) > 15
         and ends_high(past, stroke)
     )
+
+
+def _is_shot(past: Past, stroke: Stroke) -> bool:
+    """Whether the arm straightened with the ball on it: from a hold, or on the palm alone."""
+    side, arm = stroke.side, past.now.arms[stroke.side]
+    wind_up = [past[ago] for ago in range(stroke.ago, stroke.ago + _WIND_UP_STEPS, 2)]
+    bent = min(wind_up, key=lambda body: body.arms[side].extension)
+    if arm.extension < bent.arms[side].extension + LEAST_EXTENSION:
+        return False
+    if (
+        past.since_hold_s < RELEASE_WITHIN_S
+        and bent.holding
+        and sum(body.holding for body in wind_up) > len(wind_up) / 2
+        and max(body.arms[1 - side].height for body in wind_up) > -0.1
+    ):
+        return _is_meant(past, stroke)
+    return (
+        sum(body.arms[side].upturned for body in wind_up) > len(wind_up) / 2
+        and arm.extension > EXTENDED
+        and arm.height > OVERHEAD
+        and arm.forward > max(arm.outward, 0.3)
+        and vectors.dot(vectors.unit(stroke.push), past.now.facing) > 0.2
+        and _is_flicked(past, side)
+    )
+
+
+def _is_flicked(past: Past, side: int) -> bool:
+    x, y, _ = past.now.facing
+    return vectors.dot(hand_spin(past, side), (-y, x, 0.0)) > FLICK
 
 
 def _is_meant(past: Past, stroke: Stroke) -> bool:
     """Any one of four cues may be absent from a shot, but a stretch or a reach has none."""
     now, side = past.now, stroke.side
     arm, guide = now.arms[side], now.arms[1 - side]
-    left = (-now.facing[1], now.facing[0], 0.0)
     rise = past[stroke.ago].hips[2] - past[stroke.ago + 2 * PUSH_STEPS].hips[2]
     forward = vectors.dot(vectors.unit(stroke.push), now.facing)
-    flicked = vectors.dot(hand_spin(past, side), left) > FLICK
+    flicked = _is_flicked(past, side)
     driven = rise / (2 * PUSH_STEPS * STEP_S) > LEG_DRIVE * now.size or now.airborne
     leading = arm.extension > guide.extension + 0.08
     if arm.extension < EXTENDED:
@@ -167,9 +184,10 @@ def _lays_up(past: Past, stroke: Stroke) -> bool:
     now = past.now
     arm = now.arms[stroke.side]
     return (
-        arm.height > 0.7
+        arm.height > LAYUP_HEIGHT
         and arm.extension > EXTENDED
         and arm.forward > 0.2
         and past.push(stroke.side, steps=4)[2] < 0.8 * now.size
+        and past.since_hold_s < LAYUP_WITHIN_S
         and _is_layup(past, stroke.side)
     )

@@ -90,7 +90,7 @@ def dribbles(clips: Sequence[Clip], folds: Folds) -> Iterator[Figure]:
     for clip in clips:
         settings = BasketballSettings(model=folds.model_for(clip.name))
         count = len(_times("basketball", "dribble", clip.motion, settings))
-        labelled = sum(each.count or 0 for each in clip.labels if each.event == "dribble_count")
+        labelled = sum(each.total or 0 for each in clip.labels if each.event == "dribble_count")
         errors.append(abs(count - labelled))
         notes += [f"{clip.name}: {count}, labelled {labelled}"] if count != labelled else []
     close, title = sum(error <= 1 for error in errors), f"Dribble counts within 1, of {len(clips)}"

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from mocap_core.errors import MocapError
-from mocap_core.motion_files import read_motions
+from mocap_sports import offline
 from mocap_sports.basketball.settings import BasketballSettings
 from mocap_sports.evaluation import detection, shooter
 from mocap_sports.evaluation.figure import Figure
@@ -59,7 +59,7 @@ def _labelled(data: Path, name: str, event: str, sets: Mapping[str, list[Clip]])
         own = [label for label in labels if label.clip == clip]
         files = sorted((data / name / "bvh").glob(f"{clip}.*bvh*"))
         if files:
-            yield Clip(clip, name, read_motions(files[0])[0], own)
+            yield Clip(clip, name, offline.read(files[0])[0], own)
             continue
         stretches = [each for each in corpus if each.name == clip and each.times_of(event)]
         if sum(len(each.times_of(event)) for each in stretches) != len(own):

@@ -9,7 +9,7 @@ import numpy as np
 from mocap_core.arrays import Floats
 from mocap_core.errors import MocapError, unknown
 from mocap_core.motion import Motion
-from mocap_core.motion_files import read_motions
+from mocap_sports import offline
 from mocap_sports.basketball import network
 from mocap_sports.game import STEP_S
 from mocap_sports.training.labels import Label, read_labels
@@ -80,7 +80,7 @@ def from_labels(path: Path) -> list[Examples]:
         raise MocapError(f"{path} has no labels")
     made = []
     for (name, _), labels in grouped.items():
-        motion = _performer(read_motions(path.parent / name), labels[0])
+        motion = _performer(offline.read(path.parent / name), labels[0])
         for label in labels:
             if label.event != NO_BALL and (label.time is None or label.time > motion.duration):
                 raise MocapError(
@@ -131,9 +131,9 @@ def _examples(
     clip: Clip, has_ball: Floats, paces: Iterable[float], every: int, raised_every: int = 0
 ) -> Examples:
     """`has_ball` is for each frame, and NaN where nobody knows."""
-    rows = _features(clip.motion)
+    rows, times = _features(clip.motion), clip.motion.times
     steps = np.arange(len(rows))
-    truth = np.interp(steps * STEP_S, clip.motion.times, has_ball).round()
+    truth = np.interp(times[0] + steps * STEP_S, times, has_ball).round()
     kept = steps % every == 0
     if raised_every:
         kept |= network.hand_raised(rows) & (steps % raised_every == 0)
@@ -149,4 +149,5 @@ def _features(motion: Motion) -> Floats:
 def _lagged(rows: Floats, pace: float) -> Floats:
     """Looking further back makes the same movement faster."""
     lags = (np.array(network.LAGS) * pace).round().astype(int)
-    return rows[np.maximum(np.arange(len(rows))[:, None] - lags, 0)]
+    lagged: Floats = rows[np.maximum(np.arange(len(rows))[:, None] - lags, 0)]
+    return lagged

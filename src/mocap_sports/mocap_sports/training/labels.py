@@ -18,7 +18,8 @@ class Label(NamedTuple):
     event: str
     time: float | None
     """Seconds from the recording's start. None for a label of the whole clip."""
-    count: int | None
+    total: int | None
+    """Of an event that counts something, such as `dribble_count`."""
     performer: str
     where: str
     """The file and line, for a message."""
