@@ -7,7 +7,7 @@ from mocap_body.limbs import ARMS
 from mocap_body.method import State, Tracking
 from mocap_body.procedural.geometry import pair
 from mocap_core import quat, rig
-from mocap_core.arrays import Bools, Floats, cross, dot, length, unit
+from mocap_core.arrays import TINY, Bools, Floats, cross, dot, length, unit
 from mocap_core.poses import Poses
 
 MEMORY = np.dtype(
@@ -42,14 +42,8 @@ def place(state: State, tracking: Tracking, body: Poses, offsets: Floats, new: B
     roots = body.positions[:, _COLLARS]
     collar = body.positions[:, _SHOULDERS] - roots
     # Twice, because a large shrug gains less reach than its first degree promises.
-    shrug = np.zeros_like(collar)
-    for _ in range(2):
-        shrugged = quat.rotate(quat.from_rotvec(shrug), collar)
-        to_wrist = wrists - roots - shrugged
-        reach = length(to_wrist)
-        excess = reach - soft_limit(reach, EASY_REACH * arm, arm - SOFT_ELBOW)
-        lever = cross(shrugged, unit(to_wrist))
-        shrug = shrug + lever * excess / (dot(lever, lever) + 0.2 * dot(collar, collar))
+    shrug = _shrug(collar, wrists - roots, arm)
+    shrug += _shrug(quat.rotate(quat.from_rotvec(shrug), collar), wrists - roots, arm)
     turn = quat.from_rotvec(unit(shrug) * soft_limit(length(shrug), MOST_SHRUG / 2, MOST_SHRUG))
     body.rotations[:, _COLLARS] = quat.multiply(turn, body.rotations[:, _COLLARS])
     body.positions[:, _SHOULDERS] = shoulders = roots + quat.rotate(turn, collar)
@@ -57,6 +51,15 @@ def place(state: State, tracking: Tracking, body: Poses, offsets: Floats, new: B
     to_wrist = wrists - shoulders
     eased: Floats = shoulders + unit(to_wrist) * soft_limit(length(to_wrist), arm - SOFT_ELBOW, arm)
     return eased
+
+
+def _shrug(collar: Floats, to_wrist: Floats, arm: Floats) -> Floats:
+    """The rotation vector that brings the collar bone's tip within an easy reach of the wrist."""
+    reach = length(to_wrist - collar) + TINY
+    excess = reach - soft_limit(reach, EASY_REACH * arm, arm - SOFT_ELBOW)
+    lever = cross(collar, to_wrist) / reach
+    turn: Floats = lever * excess / (dot(lever, lever) + 0.2 * dot(collar, collar))
+    return turn
 
 
 def _targets(state: State, tracking: Tracking, body: Poses, new: Bools) -> Floats:

@@ -7,7 +7,7 @@ from mocap_body.learned import model, network, senses
 from mocap_body.method import State, Tracking
 from mocap_body.settings import BodySettings
 from mocap_core import kinematics, quat, rig
-from mocap_core.arrays import Floats, cross, dot, unit
+from mocap_core.arrays import Floats, unit
 from mocap_core.poses import Poses
 
 _TRACKERS = [rig.index(joint) for joint in rig.THREE_POINTS]
@@ -32,7 +32,7 @@ class Learned:
 
     def step(self, state: State, tracking: Tracking) -> Poses:
         outputs = self._predict(state, tracking)
-        rotations = _rotations(outputs[:, : network.AXES], state["senses"]["heading"])
+        rotations = _rotations(outputs, state["senses"]["heading"])
         offsets = self._model.offsets * tracking.scale[:, None, None]
         positions = kinematics.forward(np.zeros(3), rotations, offsets)
         positions += (tracking.trackers.position("head") - positions[:, _TRACKERS[0]])[:, None]
@@ -61,9 +61,6 @@ class Learned:
 
 
 def _rotations(outputs: Floats, heading: Floats) -> Floats:
-    """(players, 22, 4) in the world, from the x and y axes in the network's frame."""
-    axes = outputs.reshape(-1, 2, 3, rig.COUNT).swapaxes(2, 3).astype(float)
-    x, y = np.moveaxis(axes @ senses.turning(heading).swapaxes(1, 2)[:, None], 1, 0)
-    y = unit(y)
-    x = unit(x - y * dot(x, y))
-    return quat.from_matrix(np.stack([x, y, cross(x, y)], axis=-1))
+    """(players, 22, 4) in the world."""
+    axes = network.axes(np, outputs.T.copy(), heading.astype(np.float32))
+    return unit(quat.from_matrix(np.transpose(axes)).astype(float, order="C"))

@@ -62,6 +62,22 @@ def smooth(xp: Any, before: Array, outputs: Array, dt: Array) -> Array:
     return outputs + (before - outputs) * xp.exp(-dt / OUTPUT_LAG_S)
 
 
+def axes(xp: Any, outputs: Array, heading: Array) -> tuple[Array, Array, Array]:
+    """Each joint's x, y and z axes in the world, made square, from `outputs` (OUTPUTS, ...).
+
+    Each is (3, 22, ...): with the long axes last, NumPy and XLA both run several times faster.
+    """
+    cos, sin = xp.cos(heading), xp.sin(heading)
+    x, y = (
+        xp.stack([cos * v[0] - sin * v[1], sin * v[0] + cos * v[1], v[2]])
+        for v in outputs[:AXES].reshape(2, 3, rig.COUNT, *heading.shape)
+    )
+    y = y / size(xp, y)
+    x = x - y * dot(x, y)
+    x = x / size(xp, x)
+    return x, y, xp.stack([x[n - 2] * y[n - 1] - x[n - 1] * y[n - 2] for n in range(3)])
+
+
 def contacts(xp: Any, logits: Array) -> Array:
     """From 0 to 1, and reaching both, so that a planted foot does not creep."""
     return xp.clip(1.1 * _sigmoid(xp, logits) - 0.05, 0, 1)
@@ -69,6 +85,16 @@ def contacts(xp: Any, logits: Array) -> Array:
 
 def dense(weights: Weights, layer: str, inputs: Array) -> Array:
     return inputs @ weights[layer] + weights[f"{layer}_bias"]
+
+
+def dot(a: Array, b: Array) -> Array:
+    """Over the first axis. It is spelled out, since XLA fuses a sum but not a reduction."""
+    return sum(a[n] * b[n] for n in range(len(a)))
+
+
+def size(xp: Any, v: Array) -> Array:
+    """Length over the first axis, with a gradient at zero too."""
+    return xp.sqrt(dot(v, v) + 1e-6)
 
 
 def _sigmoid(xp: Any, x: Array) -> Array:

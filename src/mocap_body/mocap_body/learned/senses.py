@@ -56,14 +56,14 @@ def sense(
     seen[:, 1:, 1:, 0] -= seen[:, 1:, :1, 0]
     seen[:, :, :, 0] /= scale[:, None, None, None]
     seen *= tracked[:, None, :, None, None]
-    seen = seen.reshape(len(state), -1, 3) @ turning(state["heading"])
+    seen = seen.reshape(len(state), -1, 3) @ _turning(state["heading"])
     facts = [*tracked.T[1:], np.exp(-state["age_s"] / NEWCOMER_S), np.minimum(dt, 0.05)]
     return np.concatenate(
         [seen.reshape(len(state), -1), np.transpose(facts)], axis=1, dtype=np.float32
     )
 
 
-def turning(heading: Floats) -> Floats:
+def _turning(heading: Floats) -> Floats:
     """(players, 3, 3) matrices of turns about z."""
     matrices = np.zeros((len(heading), 3, 3), np.float32)
     matrices[:, 0, 0] = matrices[:, 1, 1] = np.cos(heading)

@@ -1,8 +1,9 @@
 """Runs the network over a batch, and scores the body as it will be once its feet are locked.
 
-Vectors here have shape (3, joints, frames, streams): with the long axes last, XLA vectorises them.
+Vectors here have shape (3, joints, frames, streams), as `network.axes` gives them.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -15,7 +16,7 @@ from mocap_body.finish.feet import ANKLE_HEIGHT, TOE_HEIGHT
 from mocap_body.finish.hinges import ENDS, MIDDLES, ROOTS
 from mocap_body.finish.locking import CATCH_UP_S
 from mocap_body.learned import network
-from mocap_body.learned.network import Array, Weights
+from mocap_body.learned.network import Array, Weights, dot
 from mocap_body.limbs import LEGS
 from mocap_body.training.batches import STREAMS, Batch
 from mocap_body.training.episodes import LINEAGE
@@ -42,6 +43,8 @@ _MOVED = np.zeros((rig.COUNT, 6), np.float32)
 """Which joints go with each elbow, knee and foot. Wrists stay rough, or would show no error."""
 _MOVED[MIDDLES, range(4)] = _MOVED[[_ANKLES, _TOES], [4, 5]] = 1
 
+_size = partial(network.size, jnp)
+
 
 class Carry(NamedTuple):
     """What one batch hands to the next."""
@@ -64,7 +67,7 @@ def loss(
     """`kept` (streams, HIDDEN + ENCODED) is the drop-out mask, and `done` the share of steps."""
     hidden, outputs = _run(weights, carry, batch, kept)
     columns = jnp.moveaxis(outputs, -1, 0)
-    x, y, z = _axes(columns[: network.AXES], batch.heading)
+    x, y, z = network.axes(jnp, columns, batch.heading)
     parents = np.maximum(rig.PARENTS, 0)
     bones = sum(
         axis[:, parents] * offsets[:, n, None, None].astype(np.float32)
@@ -118,19 +121,6 @@ def _run(weights: Weights, carry: Carry, batch: Batch, kept: Array) -> tuple[Arr
     return last, jax.lax.scan(smooth, carry.outputs, (outputs, going_on, dt))[1]
 
 
-def _axes(outputs: Array, heading: Array) -> tuple[Array, Array, Array]:
-    """Each joint's three axes in the world, made square."""
-    cos, sin = jnp.cos(heading), jnp.sin(heading)
-    x, y = (
-        jnp.stack([cos * v[0] - sin * v[1], sin * v[0] + cos * v[1], v[2]])
-        for v in outputs.reshape(2, 3, rig.COUNT, *heading.shape)
-    )
-    y = y / _size(y)
-    x = x - y * _dot(x, y)
-    x = x / _size(x)
-    return x, y, jnp.stack([x[n - 2] * y[n - 1] - x[n - 1] * y[n - 2] for n in range(3)])
-
-
 def _axes_of(rotations: Array) -> tuple[Array, Array]:
     x, y, z, w = rotations
     return (
@@ -164,14 +154,14 @@ def _bend(rough: Array, shift: Array, offsets: Floats) -> Array:
         for joints in (MIDDLES, ENDS)
     )
     to_middle, to_end = rough[:, MIDDLES] - rough[:, ROOTS], rough[:, ENDS] - rough[:, ROOTS]
-    pole = to_middle - to_end * _dot(to_middle, to_end) / _size(to_end) ** 2
+    pole = to_middle - to_end * dot(to_middle, to_end) / _size(to_end) ** 2
     reach = _size(to_end + shift)
     along = (to_end + shift) / reach
-    pole = pole - along * _dot(pole, along)
+    pole = pole - along * dot(pole, along)
     reach = jnp.clip(reach, 0.1, upper + lower)
     ahead = (upper**2 - lower**2 + reach**2) / (2 * reach)
     # Both roots are blunted by 2 cm, since their gradients are infinite for a straight limb.
-    aside = jnp.sqrt((jax.nn.relu(upper**2 - ahead**2) + 0.02**2) / (_dot(pole, pole) + 0.02**2))
+    aside = jnp.sqrt((jax.nn.relu(upper**2 - ahead**2) + 0.02**2) / (dot(pole, pole) + 0.02**2))
     return along * ahead + pole * aside - to_middle
 
 
@@ -188,12 +178,3 @@ def _movement(body: Array, truth: Array, planted: Array, batch: Batch) -> dict[s
         # Where the trackers do not tell which foot is down, either is better than neither.
         "skating": (speed[2:].min(axis=0) * planted[2:].max(axis=0)).mean(),
     }
-
-
-def _dot(a: Array, b: Array) -> Array:
-    # Spelled out, since XLA fuses a sum of slices but not a reduction.
-    return sum(a[n] * b[n] for n in range(len(a)))
-
-
-def _size(v: Array) -> Array:
-    return jnp.sqrt(_dot(v, v) + 1e-6)
