@@ -1,13 +1,20 @@
 """What a show file's `body` and the body node's parameters can set."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from mocap_core.settings import setting
 
 
 @dataclass(frozen=True, kw_only=True)
 class BodySettings:
-    method: str = setting("procedural", "How the body is inferred", choices=("procedural",))
+    method: str = setting(
+        "procedural", "How the body is inferred", choices=("learned", "matching", "procedural")
+    )
+    model: Path | None = setting(None, "Weights from `mocap train body`, in place of our own")
+    database: Path | None = setting(
+        None, "From `mocap train matching`, in place of the one in the user's cache"
+    )
     floor: float = setting(0.0, "Height of the level ground, metres", low=-1000, high=1000)
     glance_time: float = setting(
         1.0,

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from mocap_body import extra_trackers, height
+from mocap_body.learned import Learned
+from mocap_body.matching import Matching
 from mocap_body.method import Ground, Method, State, Tracking, level_ground
 from mocap_body.players import Key, Players, join, put, share_out
 from mocap_body.procedural import Procedural
@@ -17,7 +19,11 @@ from mocap_core.frames import NANOSECONDS, BodyFrame, Origin
 from mocap_core.motion import Motion
 from mocap_core.poses import Poses
 
-METHODS: dict[str, Callable[[BodySettings], Method]] = {"procedural": Procedural}
+METHODS: dict[str, Callable[[BodySettings], Method]] = {
+    "learned": Learned,
+    "matching": Matching,
+    "procedural": Procedural,
+}
 
 LONGEST_GAP_S = 0.5
 """After a longer silence, a player's movement starts afresh. Their height is kept."""

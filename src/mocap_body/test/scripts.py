@@ -5,7 +5,8 @@ import numpy as np
 from mocap_body.settings import BodySettings
 from mocap_body.solver import BodySolver
 from mocap_core import quat, rig
-from mocap_core.arrays import X, Y, Z
+from mocap_core.arrays import X, Y, Z, unit
+from mocap_core.axes import Axes
 from mocap_core.frames import BodyFrame, Origin
 from mocap_core.motion import Motion
 from mocap_core.poses import Poses
@@ -13,6 +14,7 @@ from mocap_core.poses import Poses
 HEIGHT = rig.REST_HEAD_HEIGHT
 BALL_HEIGHT = 0.02
 AIR_S = 0.6
+OPENXR = Axes(np.array([[0.0, 0, -1], [-1, 0, 0], [0, 1, 0]]))
 SIDE = np.array([1, -1])
 
 
@@ -70,6 +72,33 @@ def lose(poses, frames, *joints):
         poses.confidence(joint)[frames] = rig.LOST
         poses.position(joint)[frames] = 0
     return poses
+
+
+def wild(frames):
+    """The time and 60 players' senseless trackers, for each frame."""
+    random, shape = np.random.default_rng(0), (60, rig.COUNT)
+    spread = np.geomspace(1e-9, 3, shape[0])[:, None, None]
+    for time in np.cumsum(random.choice([1e-6, 0.01, 0.03, 0.4], frames)):
+        poses = Poses(
+            random.normal(size=(*shape, 3)) * spread
+            + [0, 0, 1] * (np.arange(60) % 3)[:, None, None],
+            unit(random.integers(-1, 2, (*shape, 4)).astype(float)),
+            random.choice([rig.LOST, rig.MEASURED], shape, p=[0.2, 0.8]),
+        )
+        poses.positions[random.random(shape) < 0.05] = np.nan
+        poses.rotations[random.random(shape) < 0.05] = np.inf
+        yield time, poses
+
+
+def headset(path, every):
+    """The times and trackers in a real headset's recording."""
+    table = np.genfromtxt(path, delimiter=",", skip_header=1)[::every]
+    devices, poses = table[:, 1:22].reshape(-1, 3, 7), Poses.lost(len(table))
+    joints = [rig.index(joint) for joint in rig.THREE_POINTS]
+    poses.positions[:, joints] = OPENXR.vectors_in(devices[..., :3])
+    poses.rotations[:, joints] = OPENXR.rotations_in(devices[..., 3:])
+    poses.confidences[:, joints] = np.isfinite(devices).all(axis=-1)
+    return table[:, 0], poses
 
 
 def frame(poses, time, source="vr", epoch=0, ids=None, height=HEIGHT):

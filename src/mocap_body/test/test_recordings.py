@@ -6,10 +6,8 @@ import pytest
 from mocap_body.settings import BodySettings
 from mocap_body.solver import infer
 from mocap_core import rig
-from mocap_core.axes import Axes
 from mocap_core.motion import Motion
 from mocap_core.motion_files import read_motions
-from mocap_core.poses import Poses
 
 from . import scripts as s
 
@@ -26,7 +24,6 @@ CLIPS = {
     "shoot": "cmu/bvh/06_14.bvh.xz",
     "jump": "cmu/bvh/14_08.bvh.xz",
 }
-OPENXR = Axes(np.array([[0.0, 0, -1], [-1, 0, 0], [0, 1, 0]]))
 
 
 @pytest.fixture(scope="module")
@@ -105,13 +102,8 @@ def test_the_feet_leave_the_ground_when_the_real_ones_do(did, truth):
 
 @pytest.mark.parametrize("name", ["openvr-tracked", "quest-touch-plus"])
 def test_a_real_headset_of_unknown_height_gives_a_standing_body(data, name):
-    table = np.genfromtxt(data / "vr" / f"{name}.csv", delimiter=",", skip_header=1)[::4]
-    devices, poses = table[:, 1:22].reshape(-1, 3, 7), Poses.lost(len(table))
-    joints = [rig.index(joint) for joint in rig.THREE_POINTS]
-    poses.positions[:, joints] = OPENXR.vectors_in(devices[..., :3])
-    poses.rotations[:, joints] = OPENXR.rotations_in(devices[..., 3:])
-    poses.confidences[:, joints] = np.isfinite(devices).all(axis=-1)
-    motion = s.perform(table[:, 0], {name: poses}, height=0.0, method="procedural")[name]
+    t, poses = s.headset(data / "vr" / f"{name}.csv", every=4)
+    motion = s.perform(t, {name: poses}, height=0.0, method="procedural")[name]
     assert motion.poses.is_valid()
     # The body floats for a moment when the wearer first stands taller than its estimate.
     assert (s.soles(motion).min(axis=1) > 0.03).mean() < 0.05

@@ -9,7 +9,6 @@ from numpy.testing import assert_allclose
 from mocap_body.settings import BodySettings
 from mocap_body.solver import METHODS, BodySolver
 from mocap_core import quat, rig, settings
-from mocap_core.arrays import unit
 from mocap_core.errors import MocapError
 from mocap_core.motion import Motion
 from mocap_core.poses import Poses
@@ -128,17 +127,8 @@ def test_a_player_is_lost_until_their_head_is_seen():
 
 @pytest.mark.filterwarnings("error")
 def test_wild_trackers_give_valid_rigid_bodies():
-    random, solver, shape = np.random.default_rng(0), procedural(), (60, rig.COUNT)
-    spread, bones = np.geomspace(1e-9, 3, shape[0])[:, None, None], []
-    for time in np.cumsum(random.choice([1e-6, 0.01, 0.03, 0.4], 80)):
-        poses = Poses(
-            random.normal(size=(*shape, 3)) * spread
-            + [0, 0, 1] * (np.arange(60) % 3)[:, None, None],
-            unit(random.integers(-1, 2, (*shape, 4)).astype(float)),
-            random.choice([rig.LOST, rig.MEASURED], shape, p=[0.2, 0.8]),
-        )
-        poses.positions[random.random(shape) < 0.05] = np.nan
-        poses.rotations[random.random(shape) < 0.05] = np.inf
+    solver, bones = procedural(), []
+    for time, poses in s.wild(80):
         (solved,) = solver.solve([s.frame(poses.only(rig.THREE_POINTS), time)])
         assert solved.poses.is_valid()
         bones.append(solved.poses.offsets())
