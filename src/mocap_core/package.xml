@@ -11,6 +11,8 @@
   <exec_depend>mocap_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-transforms3d</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
+  <exec_depend>python3-zstandard</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <test_depend>python3-hypothesis</test_depend>

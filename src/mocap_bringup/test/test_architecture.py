@@ -19,10 +19,9 @@ ROS_ON_DEMAND = {
     ("doctor.py", "mocap_bringup.ros.calls"),
     ("doctor.py", "mocap_bringup.ros.examination"),
     ("gesture.py", "mocap_bringup.ros.calls"),
-    ("gesture.py", "mocap_bringup.ros.teaching"),
 }
 """Imported only after a check that ROS is there."""
-NOT_IN_ROSDEP = {"nats", "foxglove", "pythonosc", "openvr", "jax", "optax"}
+NOT_IN_ROSDEP = {"mcap", "nats", "foxglove", "pythonosc", "openvr", "jax", "optax"}
 """Optional libraries that only pip has."""
 
 each_package = pytest.mark.parametrize("package", PACKAGES)

@@ -24,16 +24,31 @@ _MOST_REMEMBERED = 4096
 
 
 def encode(frame_id: str, origin: Origin, labels: Labels, arrays: tuple[Floats, ...]) -> bytes:
-    pieces = [
-        _PREAMBLE,
-        _STAMP.pack(*divmod(origin.stamp_ns, NANOSECONDS)),
-        _names_before_frame(frame_id, origin.source),
-        _FRAME.pack(origin.epoch, origin.sequence, origin.part, origin.parts),
-        _label_bytes(labels),
-    ]
+    pieces = [encode_origin(frame_id, origin), _label_bytes(labels)]
     for values in arrays:
         pieces += _COUNT.pack(values.size), np.asarray(values, "<f4").tobytes()
     return b"".join(pieces)
+
+
+def encode_origin(frame_id: str, origin: Origin) -> bytes:
+    """The `header` and `frame` with which every state message starts."""
+    return (
+        _PREAMBLE
+        + _STAMP.pack(*divmod(origin.stamp_ns, NANOSECONDS))
+        + _names_before_frame(frame_id, origin.source)
+        + _FRAME.pack(origin.epoch, origin.sequence, origin.part, origin.parts)
+    )
+
+
+def decode_origin(data: bytes) -> tuple[Origin, int]:
+    """Of any state message, and where its other fields start. Raises `struct.error` if cut."""
+    seconds, nanoseconds = _STAMP.unpack_from(data, len(_PREAMBLE))
+    _, at = _read_string(data, len(_PREAMBLE) + _STAMP.size)
+    source, at = _read_string(data, at)
+    at += (len(_PREAMBLE) - at) % 8
+    epoch, sequence, part, parts = _FRAME.unpack_from(data, at)
+    stamp_ns = seconds * NANOSECONDS + nanoseconds
+    return Origin(source, epoch, sequence, stamp_ns, part, parts), at + _FRAME.size
 
 
 class Reader:
@@ -45,12 +60,8 @@ class Reader:
     def decode(self, data: bytes) -> tuple[Origin, Labels, list[Floats]]:
         """The arrays are flat, read-only views. Raises `ValueError` if `data` is cut short."""
         try:
-            seconds, nanoseconds = _STAMP.unpack_from(data, len(_PREAMBLE))
-            _, at = _read_string(data, len(_PREAMBLE) + _STAMP.size)
-            source, at = _read_string(data, at)
-            at += (len(_PREAMBLE) - at) % 8
-            epoch, sequence, part, parts = _FRAME.unpack_from(data, at)
-            labels, at = self._read_labels((source, part), data, at + _FRAME.size)
+            origin, at = decode_origin(data)
+            labels, at = self._read_labels((origin.source, origin.part), data, at)
             arrays: list[Floats] = []
             for _field in ("positions", "rotations", "confidences"):
                 (count,) = _COUNT.unpack_from(data, at)
@@ -58,8 +69,7 @@ class Reader:
                 at += 4 + 4 * count
         except struct.error as error:
             raise ValueError(error) from None
-        stamp_ns = seconds * NANOSECONDS + nanoseconds
-        return Origin(source, epoch, sequence, stamp_ns, part, parts), labels, arrays
+        return origin, labels, arrays
 
     def _read_labels(self, key: tuple[str, int], data: bytes, start: int) -> tuple[Labels, int]:
         known = self._labels.get(key)

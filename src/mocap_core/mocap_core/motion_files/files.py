@@ -8,7 +8,7 @@ from typing import IO
 
 import numpy as np
 
-from mocap_core import text_files
+from mocap_core import takes, text_files
 from mocap_core.errors import MocapError
 from mocap_core.motion import Motion
 from mocap_core.motion_files import bvh_reader, bvh_writer, csv_format, mvnx, npz_format, stage_json
@@ -24,7 +24,7 @@ _WRITERS: dict[str, Writer] = {
     ".csv": csv_format.write_csv,
     ".npz": npz_format.write_npz,
 }
-_SUFFIXES = (*_WRITERS, ".mvnx", ".json", ".jsonl", ".xz")
+_SUFFIXES = (*_WRITERS, ".mvnx", ".json", ".jsonl", ".mcap", ".db3", ".xz")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +54,9 @@ def read_motions(path: Path | str, options: BvhOptions | None = None) -> list[Mo
 
 def read_recording(path: Path, options: BvhOptions | None = None) -> Recording:
     """As `read_motions`, with the guesses and warnings."""
+    if takes.is_take(path):
+        with takes.Take(path) as take:
+            return Recording("take", takes.take_motions(take), warnings=take.warnings)
     content = text_files.read_bytes(path)
     text = None if npz_format.is_npz(content) else text_files.decode(content, path)
     try:

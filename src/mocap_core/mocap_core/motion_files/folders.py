@@ -7,6 +7,7 @@ from mocap_core.errors import MocapError
 from mocap_core.motion import Motion
 from mocap_core.motion_files.files import performer_name, read_motions
 from mocap_core.motion_files.options import BvhOptions
+from mocap_core.takes import is_take
 
 
 def read_all(
@@ -15,7 +16,7 @@ def read_all(
     """A file that is named must be readable. One that is found in a folder is only warned of."""
     motions = []
     for path in paths:
-        if not path.is_dir():
+        if not path.is_dir() or is_take(path):
             motions += read_motions(path, options)
             continue
         before = len(motions)
