@@ -15,6 +15,7 @@ from mocap_relay.client import Client, Event, Interest
 _WORDS = {
     "shot": "from {distance:.1f} m, at {speed:.1f} m/s and {release_angle:.0f} degrees",
     "basket": "{style}, for {points} points; {total} in all",
+    "gesture": "{gesture}",
     "miss": "{style}",
     "hit": "{hand}, at {speed:.1f} m/s; {total} in all",
     "block": "{hand}, by {opponent}",

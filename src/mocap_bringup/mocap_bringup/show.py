@@ -18,7 +18,7 @@ from mocap_drivers.catalog import DRIVERS
 from mocap_drivers.gestures.settings import GestureSettings
 from mocap_drivers.outputs.settings import OUTPUTS, OutputSettings
 from mocap_drivers.settings import SourceSettings
-from mocap_relay.settings import DEFAULT_WORLD, GatewaySettings
+from mocap_relay.settings import DEFAULT_WORLD, GatewaySettings, is_loopback
 from mocap_sports.catalog import SETTINGS as GAMES
 from mocap_sports.settings import GameSettings
 
@@ -97,7 +97,19 @@ def load_show(path: Path | str) -> Show:
     _only(top, (*_WORLD_KEYS, "worlds", "gateway", *settings.fields(_Options)))
     show = Show(_worlds(top), _section(GatewaySettings, top, "gateway"), options.ros_network)
     _refuse_repeats([(f"port {s.port}", s.place) for s in show.sources if s.port])
+    _refuse_feedback(show)
     return show
+
+
+def _refuse_feedback(show: Show) -> None:
+    """VMC's input and output share a default port, and a world would feed itself for ever."""
+    for world in show.worlds.values():
+        sent_to = {each.settings.port for each in world.outputs if is_loopback(each.settings.host)}
+        for source in world.sources:
+            if source.port in sent_to and source.place:
+                raise source.place.error(
+                    f"an output sends to port {source.port}, on which this source listens"
+                )
 
 
 def _worlds(top: dict[str, Entry]) -> dict[str, World]:

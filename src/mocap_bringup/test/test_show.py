@@ -91,6 +91,8 @@ def test_the_default_world_exists_unless_only_others_are_declared(load):
         ("sources:\n- type: xsens\n  prot:", 3, "did you mean 'port'?"),
         ("sources:\n- yaw: 1\n  type: xsense", 3, "did you mean 'xsens'?"),
         ("sources:\n- typ: xsens", 2, "did you mean 'type'?"),
+        ("outputs: [vmc]\nsources: [vmc]", 2, "an output sends to port 39539"),
+        ("outputs: [vrchta]", 1, "did you mean 'vrchat'"),
         ("sources:\n- port: 1", 2, "a source needs a type"),
         ("sources:\n- type: bvh", 2, "file is missing"),
         ("games: [basketbal]", 1, "did you mean 'basketball'?"),

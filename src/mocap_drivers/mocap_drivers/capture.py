@@ -54,7 +54,8 @@ class Capture:
 
     @property
     def has_data(self) -> bool:
-        return bool(self.bodies or self.trackers or self.objects or self.readings or self.faces)
+        performed = self.bodies or self.trackers or self.hands or self.faces
+        return bool(performed or self.objects or self.readings)
 
     def extend(self, later: "Capture") -> None:
         for each in dataclasses.fields(self):

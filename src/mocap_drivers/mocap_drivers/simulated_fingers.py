@@ -5,7 +5,7 @@ import numpy as np
 from mocap_core import fingers, kinematics, quat
 from mocap_core.arrays import Floats, X
 from mocap_core.poses import Poses
-from mocap_drivers.gloves import PARENTS, WRISTS
+from mocap_drivers.decoding.gloves import PARENTS, WRISTS
 
 # A left hand in metres, roughly an adult's: each knuckle from the wrist, and two bones beyond it.
 _LEFT = (

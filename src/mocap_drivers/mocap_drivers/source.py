@@ -25,7 +25,8 @@ HOLD_S = 1.0
 """How long a pose is held for the device's own calibration, and again for ours."""
 LONGEST_DELAY_S = 60.0
 POLL_S = 0.1
-PROBLEM_EVERY_S = 5.0
+MOST_PROBLEMS, PROBLEMS_EVERY_S = 4, 10.0
+"""So many different ones are logged in each such period."""
 SILENCE_EVERY_S = 60.0
 
 _Steps: TypeAlias = Generator[None, Capture, str]
@@ -70,6 +71,7 @@ class Source:
         self._requests: SimpleQueue[tuple[_Steps, Future[str]]] = SimpleQueue()
         self._calibrating: tuple[_Steps, Future[str]] | None = None
         self._receiving = False
+        self._told: set[str] = set()
         self._next_problem_s = self._next_silence_s = 0.0
 
     def read(self) -> Capture:
@@ -89,9 +91,12 @@ class Source:
         self.device.close()
 
     def _watch(self, capture: Capture, now_s: float) -> None:
-        if capture.problems and now_s >= self._next_problem_s:
-            self._next_problem_s = now_s + PROBLEM_EVERY_S
-            self._log.warning(str(capture.problems[-1]))
+        if now_s >= self._next_problem_s:
+            self._next_problem_s, self._told = now_s + PROBLEMS_EVERY_S, set()
+        for problem in map(str, capture.problems):
+            if problem not in self._told and len(self._told) < MOST_PROBLEMS:
+                self._told.add(problem)
+                self._log.warning(problem)
         if capture.has_data and not self._receiving:
             self._receiving, self._next_silence_s = True, 0.0
             self._log.info("receiving")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mocap_drivers.device_clock import DeviceClock
+from mocap_drivers.decoding.device_clock import DeviceClock
 
 
 @pytest.mark.parametrize("drift", [-200e-6, 0, 200e-6])

@@ -6,7 +6,8 @@ from mocap_core import quat, rig
 from mocap_core.frames import BodyFrame
 from mocap_core.motion import Motion
 from mocap_core.poses import Poses
-from mocap_drivers.output import Output
+from mocap_drivers.capture import Capture
+from mocap_drivers.pipeline import Pipeline
 from mocap_drivers.playback import BURST, Playback
 from mocap_drivers.settings import SourceSettings
 
@@ -92,9 +93,10 @@ def test_performers_keep_their_own_frames():
     assert frames[-1].ids == ("1",)
 
 
-def test_output_turns_then_moves():
+def test_placement_turns_then_moves():
     (frame,) = run(Playback("clip", [clip()]), 0)
-    poses = Output(SourceSettings(position=(1, 2, 0.5), yaw=90)).prepare(frame).poses
+    pipeline = Pipeline(SourceSettings(position=(1, 2, 0.5), yaw=90))
+    poses = pipeline.apply(Capture([frame])).bodies[0].poses
     assert_allclose(poses.position("left_hand"), [[1 - 0.73, 2, 1.92]])
     assert_allclose(quat.yaw(poses.rotations), np.pi / 2)
 
@@ -103,6 +105,7 @@ def test_trackers_are_three_points_and_the_standing_height_even_of_someone_lying
     lying = quat.multiply(quat.about(np.array([0, 1, 0]), 1.5), quat.identity(1, rig.COUNT))
     (frame,) = run(Playback("clip", [clip()]), 0)
     frame = BodyFrame(frame.origin, ("0",), ("Ada",), Poses.from_rotations(np.zeros(3), lying))
-    points = Output(SourceSettings(publish="trackers", position=(0, 0, 3))).prepare(frame)
+    pipeline = Pipeline(SourceSettings(publish="trackers", position=(0, 0, 3)))
+    (points,) = pipeline.apply(Capture([frame])).trackers
     assert [rig.JOINTS[j] for j in np.flatnonzero(points.poses.confidences)] == [*rig.THREE_POINTS]
     assert_allclose(points.heights, [1.58])

@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 from harness.captures import assert_sound
 from mocap_core import fingers, quat, rig
 from mocap_core.arrays import X, Y, Z
-from mocap_drivers.senders import MOST_SENDERS
+from mocap_drivers.decoding.seats import MOST_SENDERS
 from mocap_drivers.udp import Datagram
 from mocap_drivers.xsens.decoder import Decoder
 

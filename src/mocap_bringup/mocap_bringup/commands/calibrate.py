@@ -23,8 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def add_stance_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     delay = number(float, 0, LONGEST_DELAY_S)
-    add("--delay", type=delay, default=5, help="seconds in which to take the pose (default 5)")
-    add("--stature", type=number(float, 0.5, 2.75), default=0, help="true height, in metres")
+    add("--delay", type=delay, default=5.0, help="seconds in which to take the pose (default 5)")
+    add("--stature", type=number(float, 0.5, 2.75), default=0.0, help="true height, in metres")
 
 
 def instruction(pose: str, delay: float) -> str:
@@ -38,7 +38,8 @@ def run(arguments: argparse.Namespace) -> int:
     from mocap_bringup.ros import calls
 
     with calls.visitor() as node:
-        service = calls.find_calibration(node, arguments.source)
+        service = calls.find_service(node, "Calibrate", "source", arguments.source)
         print(instruction(arguments.pose, arguments.delay), file=sys.stderr)
-        print(calls.calibrate(node, service, arguments.pose, arguments.delay, arguments.stature))
+        request = {"pose": arguments.pose, "delay": arguments.delay, "height": arguments.stature}
+        print(calls.call(node, "Calibrate", service, arguments.delay, **request))
     return 0

@@ -112,10 +112,12 @@ def _find(arguments: argparse.Namespace) -> None:
 def _record(arguments: argparse.Namespace) -> None:
     library.check_name(arguments.name)
     require_ros()
-    from mocap_bringup.ros import calls, teaching
+    from mocap_bringup.ros import calls
 
     with calls.visitor() as node:
-        service = teaching.find_service(node, arguments.world)
-        delay, seconds = arguments.delay, arguments.seconds
+        service = calls.find_service(node, "RecordGesture", "gestures node", world=arguments.world)
+        delay, seconds = float(arguments.delay), float(arguments.seconds)
         print(f"in {delay:g} s, make the gesture once, within {seconds:g} s", file=sys.stderr)
-        print(teaching.record(node, service, arguments.name, arguments.performer, delay, seconds))
+        who = {"gesture": arguments.name, "performer": arguments.performer}
+        when = {"delay": delay, "seconds": seconds}
+        print(calls.call(node, "RecordGesture", service, delay + seconds, **who, **when))

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import threading
 import time
 from collections.abc import Iterator
 
@@ -12,7 +11,7 @@ from rclpy.node import Node
 from mocap_core.errors import MocapError, unknown
 from mocap_core.ros.node import init
 from mocap_core.ros.spinning import spinning
-from mocap_msgs.srv import Calibrate
+from mocap_msgs import srv
 
 SETTLE_S = 1.5
 """Discovery has no end, so it counts as done once nothing new has come for this long."""
@@ -46,33 +45,33 @@ def _discover(node: Node) -> None:
         time.sleep(0.1)
 
 
-def find_calibration(node: Node, source: str) -> str:
-    """The service of the source that `node` or `world/node` names, or of the only one."""
-    found = [
-        name.removesuffix("/calibrate")
+def find_service(node: Node, kind: str, what: str, owner: str = "", world: str = "") -> str:
+    """The only service of type `mocap_msgs/srv/<kind>`, or that of the node named `owner`."""
+    offered = {
+        name.rpartition("/")[0]: name
         for name, types in node.get_service_names_and_types()
-        if "mocap_msgs/srv/Calibrate" in types
-    ]
-    if not found:
-        raise MocapError("no source is running in this ROS domain")
-    matching = [name for name in found if not source or name.endswith(f"/{source.strip('/')}")]
+        if f"mocap_msgs/srv/{kind}" in types and name.startswith(_path(world) + "/")
+    }
+    if not offered:
+        raise MocapError(f"no {what} is running in {world or 'this ROS domain'}")
+    matching = [path for path in offered if path.endswith(_path(owner))]
     if not matching:
-        raise MocapError(unknown("source", source, [name.rpartition("/")[2] for name in found]))
+        raise MocapError(unknown(what, owner, [path.rpartition("/")[2] for path in offered]))
     if len(matching) > 1:
-        raise MocapError(f"name one of these sources: {', '.join(name[1:] for name in matching)}")
-    return f"{matching[0]}/calibrate"
+        raise MocapError(f"choose one of: {', '.join(path[1:] for path in matching)}")
+    return str(offered[matching[0]])
 
 
-def calibrate(node: Node, service: str, pose: str, delay: float, height: float) -> str:
-    client, done = node.create_client(Calibrate, service), threading.Event()
+def call(node: Node, kind: str, service: str, takes_s: float = 0.0, **request: object) -> str:
+    """The message of a service that succeeded. That of one that failed is raised."""
+    service_type = getattr(srv, kind)
+    client, response = node.create_client(service_type, service), None
     if client.wait_for_service(PATIENCE_S):
-        call = client.call_async(
-            Calibrate.Request(pose=pose, delay=float(delay), height=float(height))
-        )
-        call.add_done_callback(lambda _: done.set())
-        done.wait(delay + PATIENCE_S)
-    if not done.is_set():
-        raise MocapError(f"{service} does not answer")
-    if not call.result().success:
-        raise MocapError(f"not calibrated: {call.result().message}")
-    return str(call.result().message)
+        response = client.call(service_type.Request(**request), takes_s + PATIENCE_S)
+    if response is None or not response.success:
+        raise MocapError(f"{service}: {response.message if response else 'no answer came'}")
+    return str(response.message)
+
+
+def _path(name: str) -> str:
+    return f"/{name.strip('/')}".rstrip("/")

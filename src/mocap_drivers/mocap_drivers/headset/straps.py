@@ -7,7 +7,7 @@ from mocap_core import quat, rig
 from mocap_core.arrays import Y, Z, length
 from mocap_core.errors import MocapError
 from mocap_core.poses import Poses
-from mocap_drivers import saved_rows
+from mocap_drivers.decoding import saved_rows
 from mocap_drivers.headset.offsets import Transform
 from mocap_drivers.stances import STANCES
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from mocap_core.errors import MocapError
 from mocap_core.frames import NANOSECONDS, REWIND_NS
 from mocap_drivers.capture import Capture, ImuReading
-from mocap_drivers.device_clock import DeviceClock
+from mocap_drivers.decoding.device_clock import DeviceClock
 from mocap_drivers.imu.framing import Reader, Sample
 from mocap_drivers.imu.witmotion import WitMotion, WitMotionBle
 from mocap_drivers.imu.xbus import Xbus

@@ -12,8 +12,8 @@ from mocap_core.arrays import Floats, Z, unit
 from mocap_core.errors import MocapError
 from mocap_core.frames import NANOSECONDS, REWIND_NS, BodyFrame, Stamper
 from mocap_core.poses import Poses
-from mocap_drivers import saved_rows
 from mocap_drivers.capture import Capture, ImuReading
+from mocap_drivers.decoding import saved_rows
 from mocap_drivers.imu import bones, mounting
 from mocap_drivers.imu.footing import Footing
 from mocap_drivers.imu.mounting import Held, Mounting

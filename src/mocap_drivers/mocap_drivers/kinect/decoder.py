@@ -12,12 +12,12 @@ from mocap_core.errors import MocapError
 from mocap_core.frames import NANOSECONDS, BodyFrame, Origin, Stamper, Step
 from mocap_core.poses import Poses
 from mocap_drivers.capture import Capture
+from mocap_drivers.decoding.sample_order import SampleOrder
 from mocap_drivers.kinect import extras, sdk
 from mocap_drivers.kinect.bones import Sighting
 from mocap_drivers.kinect.fitting import Fit
 from mocap_drivers.kinect.floor import Floor, guess_floor
 from mocap_drivers.kinect.person import MEASURING_FRAMES, Person
-from mocap_drivers.sample_order import SampleOrder
 
 FARTHEST = 100.0
 """Metres. The sensor sees 4.5, but its simulator plays a clip wherever that goes."""

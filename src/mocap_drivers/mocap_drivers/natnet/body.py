@@ -9,8 +9,8 @@ import numpy as np
 from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import Bools, Floats, cross
 from mocap_core.poses import Poses
-from mocap_drivers import sparse_bodies
-from mocap_drivers.gloves import WRISTS
+from mocap_drivers.decoding import sparse_bodies
+from mocap_drivers.decoding.gloves import WRISTS
 from mocap_drivers.natnet import bone_names
 from mocap_drivers.natnet.hierarchy import Hierarchy
 from mocap_drivers.udp import BadPacket

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from mocap_core.frames import NANOSECONDS, Stamper, Step
 from mocap_drivers.capture import Capture
+from mocap_drivers.decoding.sample_order import SampleOrder
+from mocap_drivers.decoding.tracked_things import TrackedThings
 from mocap_drivers.natnet import protocol
 from mocap_drivers.natnet.definitions import Definitions, read_definitions
 from mocap_drivers.natnet.protocol import Frame, Message, ServerInfo
 from mocap_drivers.natnet.scene import Scene
 from mocap_drivers.natnet.settings import NatNetSettings
-from mocap_drivers.sample_order import SampleOrder
-from mocap_drivers.tracked_things import TrackedThings
 from mocap_drivers.udp import BadPacket, Datagram
 
 RETRY_S = 0.5

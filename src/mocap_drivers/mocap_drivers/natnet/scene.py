@@ -9,14 +9,14 @@ from mocap_core.arrays import length
 from mocap_core.frames import BodyFrame, Origin
 from mocap_core.poses import Poses
 from mocap_drivers.capture import Capture
-from mocap_drivers.gloves import hand_frame
+from mocap_drivers.decoding.gloves import hand_frame
+from mocap_drivers.decoding.tracked_things import UNKNOWN_SIZE, UNNAMED, Thing
 from mocap_drivers.natnet import protocol
 from mocap_drivers.natnet.body import Body, BodyMap
 from mocap_drivers.natnet.definitions import Definitions, RigidBody
 from mocap_drivers.natnet.hierarchy import Hierarchy
 from mocap_drivers.natnet.protocol import Frame
 from mocap_drivers.natnet.settings import NatNetSettings
-from mocap_drivers.tracked_things import UNKNOWN_SIZE, UNNAMED, Thing
 from mocap_drivers.udp import BadPacket
 
 _LARGEST_SIZE = 100.0

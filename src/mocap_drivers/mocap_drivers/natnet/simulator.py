@@ -11,14 +11,15 @@ from mocap_core.errors import MocapError
 from mocap_core.motion import Motion
 from mocap_core.poses import Poses
 from mocap_core.settings import setting
-from mocap_drivers import gloves, simulated_fingers
+from mocap_drivers import simulated_fingers
+from mocap_drivers.decoding import gloves
+from mocap_drivers.decoding.sparse_bodies import CHEST, SPINE, without_chest
 from mocap_drivers.natnet import encoding, protocol
 from mocap_drivers.natnet.bone_names import CONVENTIONS, FINGER_BONES
 from mocap_drivers.natnet.definitions import Definitions, RigidBody, SkeletonDefinition
 from mocap_drivers.natnet.protocol import Frame, Message, Records, ServerInfo, Version
 from mocap_drivers.natnet.settings import BONE_SPACES, UP_AXES
 from mocap_drivers.simulation import SimSettings, timeline
-from mocap_drivers.sparse_bodies import CHEST, SPINE, without_chest
 from mocap_drivers.udp import BadPacket
 
 VERSIONS = ("3.0", "3.1", "4.0", "4.1", "4.2", "4.3")

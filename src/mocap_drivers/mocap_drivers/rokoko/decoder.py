@@ -9,16 +9,16 @@ from mocap_core import quat, rig
 from mocap_core.arrays import Bools, Floats, Z
 from mocap_core.frames import NANOSECONDS, BodyFrame, FaceFrame, Origin, Stamper, Step
 from mocap_core.poses import Poses
-from mocap_drivers import sparse_bodies
 from mocap_drivers.capture import Capture
-from mocap_drivers.gloves import hand_frame
+from mocap_drivers.decoding import sparse_bodies
+from mocap_drivers.decoding.gloves import hand_frame
+from mocap_drivers.decoding.sample_order import SampleOrder
+from mocap_drivers.decoding.seats import Seats, numbered
+from mocap_drivers.decoding.sparse_bodies import SPINE, UPPER_CHEST
+from mocap_drivers.decoding.tracked_things import Thing, TrackedThings
 from mocap_drivers.rokoko import joints, protocol
 from mocap_drivers.rokoko.protocol import Scene, section
 from mocap_drivers.rokoko.shapes import FULL, SHAPES
-from mocap_drivers.sample_order import SampleOrder
-from mocap_drivers.senders import Senders
-from mocap_drivers.sparse_bodies import SPINE, UPPER_CHEST
-from mocap_drivers.tracked_things import Thing, TrackedThings
 from mocap_drivers.udp import BadPacket, Datagram
 
 
@@ -26,14 +26,14 @@ class Decoder:
     """One port's traffic. A second Studio that sends to it at once is the source `<source>-2`."""
 
     def __init__(self, source: str, native: bool = False) -> None:
-        self._senders = Senders(source, lambda name: _Stream(name, native))
+        self._senders = Seats(lambda _, n: _Stream(numbered(source, n), native), one_socket=True)
 
     def decode(self, datagrams: Sequence[Datagram]) -> Capture:
         capture = Capture()
         for data, sender, arrival_ns in datagrams:
             try:
                 scene = protocol.parse(data)
-                self._senders.stream(sender, arrival_ns).read(scene, data, arrival_ns, capture)
+                self._senders.take("", sender, arrival_ns).read(scene, data, arrival_ns, capture)
             except BadPacket as problem:
                 capture.problems.append(problem)
         return capture

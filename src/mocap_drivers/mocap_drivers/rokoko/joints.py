@@ -7,7 +7,7 @@ import numpy as np
 from mocap_core import fingers, quat, rig
 from mocap_core.arrays import unit
 from mocap_core.axes import UNITY
-from mocap_drivers.native_rigs import chained_rig
+from mocap_drivers.decoding.native_rigs import chained_rig
 
 _TRUNK = {"hips": "hip", "spine": "spine", "upper_chest": "chest", "neck": "neck", "head": "head"}
 _ARM = {"shoulder": "Shoulder", "upper_arm": "UpperArm", "lower_arm": "LowerArm", "hand": "Hand"}

@@ -16,10 +16,10 @@ from mocap_core.motion import Motion
 from mocap_core.poses import Poses
 from mocap_core.settings import setting
 from mocap_drivers import simulated_fingers
+from mocap_drivers.decoding.sparse_bodies import without_chest
 from mocap_drivers.rokoko import joints
 from mocap_drivers.rokoko.shapes import FULL, SHAPES
 from mocap_drivers.simulation import SimSettings, timeline
-from mocap_drivers.sparse_bodies import without_chest
 
 LARGEST_PAYLOAD = 65507
 """Of a UDP datagram."""

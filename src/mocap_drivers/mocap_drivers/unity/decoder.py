@@ -9,9 +9,9 @@ from mocap_core.arrays import Floats
 from mocap_core.errors import MocapError
 from mocap_core.frames import BodyFrame, Stamper
 from mocap_core.poses import Poses
-from mocap_drivers import rests
 from mocap_drivers.capture import Capture, NativeRig
-from mocap_drivers.seats import Seats, numbered
+from mocap_drivers.decoding import rests
+from mocap_drivers.decoding.seats import Seats, numbered
 from mocap_drivers.udp import BadPacket, Datagram
 from mocap_drivers.unity.settings import UnitySettings
 

@@ -17,12 +17,11 @@ from mocap_core.frames import (
     Origin,
     Stamper,
 )
-from mocap_drivers import rests
 from mocap_drivers.capture import Capture
-from mocap_drivers.device_clock import DeviceClock
-from mocap_drivers.sample_order import PATIENCE_NS
-from mocap_drivers.seats import Seats, numbered
-from mocap_drivers.senders import MOST_SENDERS
+from mocap_drivers.decoding import rests
+from mocap_drivers.decoding.device_clock import DeviceClock
+from mocap_drivers.decoding.sample_order import PATIENCE_NS
+from mocap_drivers.decoding.seats import MOST_SENDERS, Seats, numbered
 from mocap_drivers.udp import BadPacket, Datagram
 from mocap_drivers.vmc import protocol, tracked
 from mocap_drivers.vmc.framing import MOST_KEYS, Frame, Framer, Key

@@ -12,10 +12,10 @@ from mocap_core.arrays import Bools, Floats, unit
 from mocap_core.frames import BodyFrame, Origin, Stamper, Step
 from mocap_core.poses import Poses
 from mocap_drivers.capture import Capture, NativeRig
-from mocap_drivers.gloves import hand_frame
-from mocap_drivers.sample_order import SampleOrder
-from mocap_drivers.senders import Senders
-from mocap_drivers.tracked_things import UNNAMED, Thing, TrackedThings
+from mocap_drivers.decoding.gloves import hand_frame
+from mocap_drivers.decoding.sample_order import SampleOrder
+from mocap_drivers.decoding.seats import Seats, numbered
+from mocap_drivers.decoding.tracked_things import UNNAMED, Thing, TrackedThings
 from mocap_drivers.udp import BadPacket, Datagram
 from mocap_drivers.xsens import protocol, segments
 from mocap_drivers.xsens.protocol import FINGER_SEGMENTS, MOST_PROPS, SEGMENTS
@@ -44,7 +44,7 @@ class Decoder:
     """One port's traffic. A second MVN that sends to it at once becomes the source `<source>-2`."""
 
     def __init__(self, source: str, native: bool = False) -> None:
-        self._senders = Senders(source, _Stream)
+        self._senders = Seats(lambda _, n: _Stream(numbered(source, n)), one_socket=True)
         self._native = native
 
     def decode(self, datagrams: Sequence[Datagram]) -> Capture:
@@ -54,7 +54,7 @@ class Decoder:
         for data, sender, arrival_ns in datagrams:
             try:
                 if packet := protocol.parse(data):
-                    stream = self._senders.stream(sender, arrival_ns)
+                    stream = self._senders.take("", sender, arrival_ns)
                     heard[stream] = None
                     capture.lost += stream.read(packet, arrival_ns)
             except BadPacket as problem:

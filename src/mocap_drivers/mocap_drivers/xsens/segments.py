@@ -5,7 +5,7 @@ import numpy as np
 from mocap_core import rig
 from mocap_core.arrays import Floats, dot, unit
 from mocap_core.poses import Poses
-from mocap_drivers.native_rigs import chained_rig
+from mocap_drivers.decoding.native_rigs import chained_rig
 
 # The joint at each segment, in wire order. MVN has one spine segment more: L5 and L3 are `spine`.
 _JOINTS = (

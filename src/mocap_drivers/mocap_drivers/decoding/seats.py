@@ -5,10 +5,15 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from mocap_drivers.senders import RELEASE_NS
+from mocap_core.frames import NANOSECONDS
 from mocap_drivers.udp import BadPacket
 
 T = TypeVar("T")
+
+RELEASE_NS = NANOSECONDS // 2
+"""After this long a silence, a sender's seat passes to the next new sender."""
+
+MOST_SENDERS = 16
 
 _REMEMBERED, _STEADY = 64, 4
 """Some scripts open a new socket for each datagram. An address is one program's own only once it
@@ -26,10 +31,15 @@ class _Seat(Generic[T]):
 
 
 class Seats(Generic[T]):
-    """Keeps a state for each sender of each name. `create` gets the name and a number from 0."""
+    """Keeps a state for each sender of each name. `create` gets the name and a number from 0.
 
-    def __init__(self, create: Callable[[str, int], T], most: int) -> None:
-        self._create, self._most = create, most
+    `one_socket` says that the senders are a vendor's program, which keeps its socket.
+    """
+
+    def __init__(
+        self, create: Callable[[str, int], T], most: int = MOST_SENDERS, one_socket: bool = False
+    ) -> None:
+        self._create, self._most, self._one_socket = create, most, one_socket
         self._names: dict[str, tuple[list[_Seat[T]], deque[Hashable]]] = {}
         self._now_ns = 0
 
@@ -38,7 +48,7 @@ class Seats(Generic[T]):
         seats, recent = self._names.get(name) or ([], deque(maxlen=_REMEMBERED))
         recent.append(sender)
         seat = next((each for each in seats if each.sender == sender), None)
-        if seat is None and recent.count(sender) < _STEADY:
+        if seat is None and not self._one_socket and recent.count(sender) < _STEADY:
             near = (each for each in seats if _host(each.sender) == _host(sender))
             fleeting = (each for each in near if recent.count(each.sender) < _STEADY)
             seat = next((each for each in fleeting if not each.is_free(now_ns)), None)

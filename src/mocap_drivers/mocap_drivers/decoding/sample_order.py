@@ -3,7 +3,7 @@
 from collections import deque
 
 from mocap_core.frames import NANOSECONDS, REWIND_NS, Step
-from mocap_drivers.device_clock import DeviceClock
+from mocap_drivers.decoding.device_clock import DeviceClock
 
 PATIENCE_NS = NANOSECONDS // 10
 """Samples that are not new are repeats or stragglers. After this long of nothing else, they are
