@@ -4,12 +4,15 @@ import argparse
 import json
 import sys
 from pathlib import Path
+from typing import TypeVar
 
 from mocap_core import settings
 from mocap_core.errors import MocapError
 from mocap_sports import catalog, offline
 from mocap_sports.game import GameEvent
 from mocap_stage.recentring import Recentring
+
+S = TypeVar("S")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,13 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "files", metavar="FILE", nargs="+", type=Path, help="recordings, which all start together"
     )
     parser.add_argument("--json", action="store_true", help="print a JSON object for each event")
-    parser.add_argument(
-        "--set",
-        metavar="KEY=VALUE",
-        action="append",
-        default=[],
-        help="a setting of the game, as in a show file: assist=0.5, or position=-4,0,0",
-    )
+    add_game_settings(parser)
     parser.add_argument(
         "--at",
         metavar="SECONDS:COMMAND[:PLAYER]",
@@ -34,9 +31,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_game_settings(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--set",
+        metavar="KEY=VALUE",
+        action="append",
+        default=[],
+        help="a setting of the game, as in a show file: assist=0.5, or position=-4,0,0",
+    )
+
+
+def game_settings(arguments: argparse.Namespace, schema: type[S]) -> S:
+    return settings.load(schema, dict(map(_setting, arguments.set)))
+
+
 def run(arguments: argparse.Namespace) -> int:
-    schema = catalog.find(arguments.game).settings
-    chosen = settings.load(schema, dict(map(_setting, arguments.set)))
+    chosen = game_settings(arguments, catalog.find(arguments.game).settings)
     orders = [_order(text) for text in arguments.at]
     motions = [motion for file in arguments.files for motion in offline.read(file)]
     events = offline.play(arguments.game, motions, chosen, orders, stage=Recentring())
