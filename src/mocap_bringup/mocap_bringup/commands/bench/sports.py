@@ -1,0 +1,82 @@
+"""`mocap bench sports`: the CPU time of the real node, from DDS in to DDS out."""
+
+import argparse
+import contextlib
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+
+import psutil
+
+from mocap_bringup.arguments import number
+from mocap_bringup.bench import reporting
+from mocap_bringup.bench.checks import Check, at_most
+from mocap_bringup.bench.crowd import default_clips
+from mocap_bringup.bench.worker import cpu_seconds
+from mocap_core.errors import MocapError
+from mocap_core.motion import Motion
+from mocap_core.motion_files import read_motions
+
+PLAYERS, RATE = 10, 120
+MOST_PERCENT = 33.3
+START_WITHIN_S = 90.0
+SCENARIOS = {
+    "one-source": ("basketball", PLAYERS),
+    "ten-sources": ("basketball", 1),
+    "football": ("football", PLAYERS),
+}
+"""The game, and how many players share a source and so a message."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    reporting.add_common_arguments(parser)
+    add = parser.add_argument
+    add("--seconds", type=number(float, 1, 120), default=10, help="length of each measurement")
+    add("--only", nargs="+", choices=SCENARIOS, default=SCENARIOS)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    reporting.use_private_ros()
+    clips = arguments.clips
+    if not clips:
+        # CMU's subject 6 plays basketball, and shoots in the last two clips.
+        clips = sorted(default_clips(), key=lambda clip: (clip.name[:3] == "06_", clip))[::-1]
+    motions = [motion for clip in clips[:PLAYERS] for motion in read_motions(clip)]
+    if min(motion.duration for motion in motions) < 0.5:
+        raise MocapError("each clip must last at least half a second")
+    checks = (
+        each for name in arguments.only for each in _measure(name, motions, arguments.seconds)
+    )
+    return reporting.report(checks, arguments.json)
+
+
+def _measure(scenario: str, motions: Sequence[Motion], seconds: float) -> Iterator[Check]:
+    from mocap_bringup.bench.ros.players import NAMESPACE, Players
+
+    game, per_source = SCENARIOS[scenario]
+    with Players(motions, PLAYERS, RATE) as players, _node(game, NAMESPACE) as node:
+        deadline = time.monotonic() + START_WITHIN_S
+        while players.seen < PLAYERS:
+            if time.monotonic() > deadline or node.status() == psutil.STATUS_ZOMBIE:
+                raise MocapError("the sports node did not start, or nothing reaches it")
+            players.play(0.5, per_source)
+        cpu, events = cpu_seconds(node), players.events
+        # Over the motion's length, not the time taken, so that a source that lags does not help.
+        played = players.play(seconds, per_source)
+        percent, events = 100 * (cpu_seconds(node) - cpu) / played, players.events - events
+    sources = "one source" if per_source == PLAYERS else "a source each"
+    name = f"{game}, {PLAYERS} players at {RATE} Hz, {sources}"
+    yield at_most(f"{name}: % of a core", percent, MOST_PERCENT)
+    yield Check(f"{name}: events", events)
+
+
+@contextlib.contextmanager
+def _node(game: str, namespace: str) -> Iterator[psutil.Process]:
+    ros = ["--ros-args", "--log-level", "warn", "-r", f"__ns:=/{namespace}", "-p", f"game:={game}"]
+    command = [sys.executable, "-c", "from mocap_sports.node import main; main()", *ros]
+    with subprocess.Popen(command, stdout=sys.stderr) as process:
+        try:
+            yield psutil.Process(process.pid)
+        finally:
+            process.terminate()
