@@ -1,5 +1,7 @@
 """The nodes that make up a show. `mocap run` and the launch files start the same list."""
 
+import dataclasses
+import hashlib
 import json
 import re
 import unicodedata
@@ -9,8 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from mocap_bringup.show import Show, World
+from mocap_core import user_folders
 from mocap_core.names import unique
 from mocap_core.settings import as_parameters
+from mocap_stage.settings import StageSettings
 
 
 @dataclass(frozen=True)
@@ -36,8 +40,20 @@ def nodes_of(show: Show, state_folder: Path) -> list[NodeSpec]:
     parameters = {**as_parameters(show.gateway), "worlds": worlds}
     nodes = [NodeSpec("mocap_relay", "relay", worlds[0], "relay", parameters)]
     for name, world in show.worlds.items():
+        stage = as_parameters(stage_settings(show, name, state_folder))
+        nodes.append(NodeSpec("mocap_stage", "stage", name, "stage", stage))
         nodes += _world_nodes(name, world, state_folder)
     return nodes
+
+
+def stage_settings(show: Show, world: str, state_folder: Path) -> StageSettings:
+    """The cast of a show that has a file outlives the run too."""
+    stage = show.worlds[world].stage
+    if show.file:
+        digest = hashlib.sha256(bytes(show.file)).hexdigest()[:8]
+        state_folder = user_folders.state_folder() / "casts" / f"{show.file.stem[:64]}-{digest}"
+        stage = dataclasses.replace(stage, folder=show.file.parent)
+    return dataclasses.replace(stage, cast_file=state_folder / f"{world}.cast.json")
 
 
 def label(node: NodeSpec, show: Show) -> str:
@@ -47,7 +63,6 @@ def label(node: NodeSpec, show: Show) -> str:
 
 
 def _world_nodes(name: str, world: World, state_folder: Path) -> Iterator[NodeSpec]:
-    yield NodeSpec("mocap_stage", "stage", name, "stage")
     # Even where no source has trackers, a remote performer may send some.
     yield NodeSpec("mocap_body", "body", name, "body", as_parameters(world.body))
     for game in world.games:

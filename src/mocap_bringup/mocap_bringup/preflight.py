@@ -4,11 +4,14 @@ import errno
 import socket
 from pathlib import Path
 
+from mocap_bringup.graph import stage_settings
 from mocap_bringup.show import Show
 from mocap_core import settings
 from mocap_core.errors import MocapError
 from mocap_core.motion_files import read_motions
 from mocap_drivers.bvh.settings import BvhSettings
+from mocap_stage.casting.recordings import read_understudy
+from mocap_stage.settings import IDLE
 
 
 def check_files(show: Show) -> None:
@@ -19,6 +22,11 @@ def check_files(show: Show) -> None:
                 read_motions(source.settings.file, source.settings)
             except MocapError as error:
                 raise (source.place.error(error) if source.place else error) from None
+    for world in show.worlds:
+        stage = stage_settings(show, world, Path())
+        for role in stage.roles():
+            if role.understudy not in ("", IDLE):
+                read_understudy(stage.recording(role.understudy), role.understudy_performer)
     check_gateway_files(show)
 
 

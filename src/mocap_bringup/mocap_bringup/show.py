@@ -21,11 +21,12 @@ from mocap_drivers.settings import SourceSettings
 from mocap_relay.settings import DEFAULT_WORLD, GatewaySettings, is_loopback
 from mocap_sports.catalog import SETTINGS as GAMES
 from mocap_sports.settings import GameSettings
+from mocap_stage.settings import Role, StageSettings
 
 S = TypeVar("S")
 
 VERSION = 1
-_WORLD_KEYS = ("sources", "games", "body", "gestures", "outputs")
+_WORLD_KEYS = ("sources", "games", "body", "gestures", "outputs", "cast", "cues")
 _WORLD_NAME = re.compile(r"(?!.*__)[A-Za-z][A-Za-z0-9_]{0,63}")
 
 
@@ -62,6 +63,7 @@ class World:
     body: BodySettings = field(default_factory=BodySettings)
     gestures: GestureSettings | None = None
     outputs: tuple[Output, ...] = ()
+    stage: StageSettings = field(default_factory=StageSettings)
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ class Show:
     """By name. A spectator who asks for none joins the first."""
     gateway: GatewaySettings = field(default_factory=GatewaySettings)
     ros_network: bool = False
+    file: Path | None = field(default=None, compare=False)
 
     @property
     def sources(self) -> list[Source]:
@@ -96,6 +99,7 @@ def load_show(path: Path | str) -> Show:
         )
     _only(top, (*_WORLD_KEYS, "worlds", "gateway", *settings.fields(_Options)))
     show = Show(_worlds(top), _section(GatewaySettings, top, "gateway"), options.ros_network)
+    show = dataclasses.replace(show, file=Path(path).resolve())
     _refuse_repeats([(f"port {s.port}", s.place) for s in show.sources if s.port])
     _refuse_feedback(show)
     return show
@@ -148,7 +152,18 @@ def _world(keys: dict[str, Entry]) -> World:
         _section(BodySettings, keys, "body"),
         _section(GestureSettings, keys, "gestures") if "gestures" in keys else None,
         tuple(Output(*_typed(entry, "output", OUTPUTS)) for entry in _list(keys, "outputs")),
+        stage=_stage(keys),
     )
+
+
+def _stage(keys: dict[str, Entry]) -> StageSettings:
+    entries = _list(keys, "cast")
+    roles = [(_settings(Role, _keys(e, "a role"), e.place), e.place) for e in entries]
+    _refuse_repeats([(f"the role {role.name.casefold()!r}", place) for role, place in roles])
+    _refuse_repeats([(f"{r.source}'s performer {r.id!r}", place) for r, place in roles if r.id])
+    cues = {"cues": keys["cues"]} if "cues" in keys else {}
+    stage = _settings(StageSettings, cues, keys["cues"].place) if cues else StageSettings()
+    return dataclasses.replace(stage, cast=tuple(role.to_json() for role, _ in roles))
 
 
 def _named(sources: list[Source]) -> tuple[Source, ...]:

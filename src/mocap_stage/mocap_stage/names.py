@@ -3,7 +3,7 @@
 import itertools
 import unicodedata
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 MAX_LENGTH = 64
 REMEMBERED = 4096
@@ -22,7 +22,15 @@ class Names:
 
     def __init__(self) -> None:
         self._taken: set[str] = set()
+        self._reserved: set[str] = set()
         self._earlier: OrderedDict[tuple[Hashable, str], str] = OrderedDict()
+
+    def reserve(self, names: Iterable[str]) -> None:
+        """From now on these, and no others, are kept back."""
+        self._reserved = {name.casefold() for name in names}
+
+    def is_reserved(self, name: str) -> bool:
+        return name.casefold() in self._reserved
 
     def take(self, key: Hashable, wanted: str) -> str:
         base = tidy(wanted) or "performer"
@@ -31,7 +39,8 @@ class Names:
             for number in itertools.count(2)
         )
         choices = itertools.chain([self._earlier.pop((key, wanted), base), base], numbered)
-        name = next(choice for choice in choices if choice.casefold() not in self._taken)
+        free = (choice for choice in choices if choice.casefold() not in self._taken)
+        name = next(choice for choice in free if not self.is_reserved(choice))
         self._taken.add(name.casefold())
         return name
 

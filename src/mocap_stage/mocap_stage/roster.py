@@ -4,8 +4,9 @@ A source sends the same ids and names frame after frame. Each such list is a *gr
 decisions are made for the group, so a frame costs one look-up however many bodies it holds.
 """
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from mocap_stage.names import Names
 
@@ -14,6 +15,21 @@ GONE_AFTER_S = 0.4
 
 LONGEST_STEP_S = 0.1
 """A longer gap between calls means that we were not running, not that the sources were silent."""
+
+Key: TypeAlias = tuple[str, str]
+"""A body's source and id."""
+
+
+class AwakeClock:
+    """Steady seconds, less our own stalls. Read it more often than `LONGEST_STEP_S`."""
+
+    def __init__(self, steady_s: float) -> None:
+        self._last_s, self._awake_s = steady_s, 0.0
+
+    def at(self, steady_s: float) -> float:
+        self._awake_s += min(max(steady_s - self._last_s, 0.0), LONGEST_STEP_S)
+        self._last_s = steady_s
+        return self._awake_s
 
 
 class Group(NamedTuple):
@@ -31,11 +47,13 @@ class Shown(NamedTuple):
     rows: tuple[int, ...]
     ids: tuple[str, ...]
     names: tuple[str, ...]
+    cast: tuple[int, ...] = ()
+    """The rows of those who go on in a role, and so are not among the above."""
 
 
 class Change(NamedTuple):
     kind: str
-    """`join`, `leave` or `rename`."""
+    """`join`, `leave`, `rename`, `understudy` or `return`."""
     performer: str
     details: dict[str, str]
 
@@ -46,6 +64,7 @@ class _Performer:
     id: str
     wanted: str = ""
     name: str = ""
+    """Empty while they play a role."""
     groups: set["_LiveGroup"] = field(default_factory=set)
     inferred: bool = False
 
@@ -60,27 +79,32 @@ class _LiveGroup:
 
 
 class Roster:
-    """Times are seconds on a steady clock. Call `expire` more often than `LONGEST_STEP_S`."""
+    """Times are seconds on an `AwakeClock`.
 
-    def __init__(self) -> None:
+    `claim` is given a key, a name and `is_live`, and says whether that performer has a role.
+    """
+
+    def __init__(
+        self,
+        announce: Callable[[Change], None],
+        claim: Callable[[Key, str, Callable[[Key], bool]], bool],
+    ) -> None:
+        self._tell, self._claim = announce, claim
         self._names = Names()
-        self._performers: dict[tuple[str, str], _Performer] = {}
+        self._performers: dict[Key, _Performer] = {}
         self._groups: dict[Group, _LiveGroup] = {}
-        self._changes: list[Change] = []
-        self._last_call_s = 0.0
-        self._awake_s = 0.0
 
     def admit(self, group: Group, now_s: float) -> Shown:
         """Notes that a frame of `group` has arrived, and says what to publish of it."""
         live = self._groups.get(group) or self._add(group)
-        live.heard_s = self._advance(now_s)
+        live.heard_s = now_s
         if live.shown is None:
             live.shown = self._decide(live)
         return live.shown
 
     def expire(self, now_s: float) -> None:
         """Lets go of whoever has been silent for `GONE_AFTER_S`."""
-        cutoff_s = self._advance(now_s) - GONE_AFTER_S
+        cutoff_s = now_s - GONE_AFTER_S
         affected: dict[_Performer, int] = {}
         for live in [live for live in self._groups.values() if live.heard_s <= cutoff_s]:
             del self._groups[live.group]
@@ -92,18 +116,25 @@ class Roster:
                 self._prefer(performer, any(live.group.inferred for live in performer.groups))
             else:
                 del self._performers[performer.source, performer.id]
-                self._release_name(performer)
-                self._announce("leave", performer)
+                if not performer.name:
+                    self._reconsider_all()  # Another may fit their role
+                self._leave(performer)
 
-    def take_changes(self) -> list[Change]:
-        """What has happened since the last call, in order."""
-        changes, self._changes = self._changes, []
-        return changes
+    def recast(self, role_names: Iterable[str]) -> None:
+        """Asks again who has a role. Anyone who has a role's name gets another."""
+        self._names.reserve(role_names)
+        for live in self._groups.values():
+            live.shown = self._decide(live)
 
-    def _advance(self, now_s: float) -> float:
-        self._awake_s += min(max(now_s - self._last_call_s, 0.0), LONGEST_STEP_S)
-        self._last_call_s = now_s
-        return self._awake_s
+    def is_live(self, key: Key) -> bool:
+        return key in self._performers
+
+    def name_of(self, key: Key) -> str:
+        return self._performers[key].name if key in self._performers else ""
+
+    def _reconsider_all(self) -> None:
+        for live in self._groups.values():
+            live.shown = None
 
     def _add(self, group: Group) -> _LiveGroup:
         live = self._groups[group] = _LiveGroup(group, {})
@@ -119,11 +150,16 @@ class Roster:
     def _decide(self, live: _LiveGroup) -> Shown:
         group = live.group
         rows = {each: row for each, row in live.rows.items() if each.inferred == group.inferred}
-        for performer, row in rows.items():
-            self._name(performer, group.names[row].strip() or group.source)
-        return Shown(
-            tuple(rows.values()), tuple(each.id for each in rows), tuple(each.name for each in rows)
-        )
+        cast = []
+        for performer, row in list(rows.items()):
+            wanted = group.names[row].strip() or group.source
+            if self._claim((performer.source, performer.id), wanted, self.is_live):
+                cast.append(rows.pop(performer))
+                self._leave(performer)
+            else:
+                self._name(performer, wanted)
+        ids, names = tuple(each.id for each in rows), tuple(each.name for each in rows)
+        return Shown(tuple(rows.values()), ids, names, tuple(cast))
 
     def _prefer(self, performer: _Performer, inferred: bool) -> None:
         if performer.inferred != inferred:
@@ -132,7 +168,7 @@ class Roster:
 
     def _name(self, performer: _Performer, wanted: str) -> None:
         was = performer.name
-        if was and wanted == performer.wanted:
+        if was and wanted == performer.wanted and not self._names.is_reserved(was):
             return
         if was:
             self._release_name(performer)
@@ -144,12 +180,19 @@ class Roster:
         elif was != performer.name:
             self._announce("rename", performer, was=was)
 
+    def _leave(self, performer: _Performer) -> None:
+        if performer.name:
+            self._release_name(performer)
+            self._announce("leave", performer)
+            performer.name = ""
+            _reconsider(performer)
+
     def _release_name(self, performer: _Performer) -> None:
         self._names.release((performer.source, performer.id), performer.wanted, performer.name)
 
     def _announce(self, kind: str, performer: _Performer, **more: str) -> None:
         details = {"source": performer.source, "id": performer.id, **more}
-        self._changes.append(Change(kind, performer.name, details))
+        self._tell(Change(kind, performer.name, details))
 
 
 def _reconsider(performer: _Performer) -> None:

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mocap_stage.roster import Group, Roster
+from mocap_stage.roster import AwakeClock, Group, Roster
 
 
 def group(source="suit", inferred=False, **names):
@@ -13,26 +13,30 @@ class Show:
     """A roster whose timer runs on time."""
 
     def __init__(self):
-        self.roster, self.now = Roster(), 100.0
+        self.told, self.now, self.clock = [], 100.0, AwakeClock(100.0)
+        self.roster = Roster(self.told.append, claim=lambda *_: False)
+
+    def take_changes(self):
+        return [self.told.pop(0) for _ in range(len(self.told))]
 
     def admit(self, group):
-        return self.roster.admit(group, self.now)
+        return self.roster.admit(group, self.clock.at(self.now))
 
     def run(self, seconds, *sending):
         for _ in np.arange(0, seconds - 1e-9, 0.02):
             self.now += 0.02
             for each in sending:
                 self.admit(each)
-            self.roster.expire(self.now)
+            self.roster.expire(self.clock.at(self.now))
 
     def changes(self):
-        return [(change.kind, change.performer) for change in self.roster.take_changes()]
+        return [(change.kind, change.performer) for change in self.take_changes()]
 
 
 def test_a_performer_joins_leaves_within_half_a_second_and_is_taken_back():
     show = Show()
     show.run(1, group(a="Ada"))
-    assert show.roster.take_changes() == [("join", "Ada", {"source": "suit", "id": "a"})]
+    assert show.take_changes() == [("join", "Ada", {"source": "suit", "id": "a"})]
     show.run(0.38)
     assert show.changes() == []
     show.run(0.04)
@@ -62,8 +66,8 @@ def test_moving_between_messages_is_not_leaving():
 def test_an_inferred_body_replaces_its_source_while_it_is_live():
     show, partial, inferred = Show(), group(a="Ada", b="Bo"), group(inferred=True, a="Ada")
     assert show.admit(partial).rows == (0, 1)
-    assert show.admit(inferred) == ((0,), ("a",), ("Ada",))
-    assert show.admit(partial) == ((1,), ("b",), ("Bo",))
+    assert show.admit(inferred) == ((0,), ("a",), ("Ada",), ())
+    assert show.admit(partial) == ((1,), ("b",), ("Bo",), ())
     show.run(0.6, partial)
     assert show.admit(partial).rows == (0, 1)
     assert show.changes() == [("join", "Ada"), ("join", "Bo")]
@@ -82,7 +86,7 @@ def test_a_source_can_change_a_name_and_change_it_back():
     show = Show()
     for name in ("suit 1", "Ada", "suit 1"):
         assert show.admit(group(a=name)).names == (name,)
-    assert [(c.kind, c.details.get("was")) for c in show.roster.take_changes()] == [
+    assert [(c.kind, c.details.get("was")) for c in show.take_changes()] == [
         ("join", None),
         ("rename", "suit 1"),
         ("rename", "Ada"),
@@ -96,7 +100,7 @@ def test_names_are_tidied():
 
 
 def test_a_repeated_id_is_one_body():
-    assert Show().admit(Group("suit", ("a", "a"), ("Ada", "Bo"))) == ((0,), ("a",), ("Ada",))
+    assert Show().admit(Group("suit", ("a", "a"), ("Ada", "Bo"))) == ((0,), ("a",), ("Ada",), ())
 
 
 def test_a_crowd_is_decided_once():
@@ -120,7 +124,7 @@ def test_the_events_always_tell_who_is_on_stage(steps):
     show, on_stage = Show(), {}
     for step in [*steps, 0.6]:
         shown = show.admit(step) if isinstance(step, Group) else show.run(step)
-        for kind, name, details in show.roster.take_changes():
+        for kind, name, details in show.take_changes():
             key = details["source"], details["id"]
             before = {"join": None, "leave": name, "rename": details.get("was")}[kind]
             assert on_stage.pop(key, None) == before

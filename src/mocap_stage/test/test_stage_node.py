@@ -11,12 +11,17 @@ from numpy.testing import assert_array_equal
 
 pytest.importorskip("rclpy", reason="needs ROS")
 
+from diagnostic_msgs.msg import DiagnosticArray
+
 from harness.processes import wait_for
 from mocap_core import rig
 from mocap_core.frames import BodyFrame, Origin
+from mocap_core.motion import Motion
+from mocap_core.motion_files import write_motions
 from mocap_core.poses import Poses
 from mocap_core.ros import qos, state, topics
-from mocap_msgs.msg import Event, Rig
+from mocap_msgs.msg import Cast, Company, Event, Rig, Role
+from mocap_msgs.srv import Named, SetRole
 
 
 def bodies(source, *names, x=0.0):
@@ -27,8 +32,8 @@ def bodies(source, *names, x=0.0):
 
 
 class Stage:
-    def __init__(self, processes, probe, world):
-        self.process = processes.node("mocap_stage", "stage", world)
+    def __init__(self, processes, probe, world, **parameters):
+        self.process = processes.node("mocap_stage", "stage", world, **parameters)
         self.frames, self.events, self.sending = [], [], []
         state.subscribe_skeletons(probe, topics.SKELETONS, self.frames.extend)
         probe.create_subscription(Event, topics.EVENTS, self.events.append, qos.EVENTS)
@@ -104,3 +109,49 @@ def test_a_recentre_request_moves_its_performer(stage, probe):
     ]
     moved = stage.next_frame(lambda f: f.poses.positions[0, 0, 0] < 7)
     assert moved.poses.positions[0, 0] == pytest.approx([1, 2, 0.95])
+
+
+def test_an_operator_casts_loses_a_performer_fires_a_cue_and_restarts(
+    processes, probe, world, tmp_path
+):
+    write_motions(tmp_path / "still.npz", [Motion("Sam", np.arange(2.0), Poses.t_pose(2))])
+    parameters = {"cast": ['{"name": "Ghost"}'], "cues": ["blackout"], "folder": tmp_path}
+    stage = Stage(processes, probe, world, **parameters)
+    casts, companies, cues, reports = [], [], [], []
+    probe.create_subscription(Cast, topics.CAST, casts.append, qos.FACT_READER)
+    probe.create_subscription(Company, topics.COMPANY, companies.append, qos.FACT_READER)
+    probe.create_subscription(Event, topics.CUES, cues.append, qos.EVENTS)
+    probe.create_subscription(DiagnosticArray, topics.DIAGNOSTICS, reports.append, 10)
+    set_role = probe.create_client(SetRole, "stage/set_role")
+    cue = probe.create_client(Named, "stage/cue")
+    assert set_role.wait_for_service(30)
+    assert cue.wait_for_service(30)
+
+    def cast(**fields):
+        role = Role(name="Hamlet", source="suit", id="0", yaw=np.pi / 2, **fields)
+        return set_role.call(SetRole.Request(role=role), 30)
+
+    assert "'missing.bvh' is not" in cast(understudy="missing.bvh").message
+    assert not cast(seen_by="critics").success
+    assert cast(understudy="still.npz").success
+    stage.sending = [(stage.source, bodies("suit", "Ada", x=2))]
+    stage.next_frame(lambda f: np.allclose(f.poses.position("hips"), (0, 2, 0.95), atol=1e-3))
+    stage.sending = []
+    wait_for(lambda: companies and companies[-1].performers[1].state == "understudy", "the state")
+    assert companies[-1].performers[1].given_name == "Ada"
+    wait_for(lambda: "Hamlet's performer is missing" in str(reports[-1:]), "a warning")
+    # The idle pose, which stands in while the file loads, has its arms down.
+    arms_out = stage.next_frame(lambda f: f.poses.position("left_hand")[0, 2] > 1.41)
+    assert arms_out.poses.position("hips")[0] == pytest.approx((0, 2, 0.95), abs=0.01)
+
+    assert cue.call(Named.Request(name="blackout"), 30).success
+    (fired,) = wait_for(lambda: cues, "the cue")
+    assert (fired.kind, json.loads(fired.details)) == ("cue", {"name": "blackout"})
+    wait_for(lambda: fired in stage.events, "its twin")
+
+    stage.process.end()
+    before = casts[-1]
+    processes.node("mocap_stage", "stage", world, **parameters)
+    wait_for(lambda: casts[-1].header != before.header, "the cast again")
+    assert (casts[-1].roles, casts[-1].cues) == (before.roles, ["blackout"])
+    assert [role.name for role in before.roles] == ["Ghost", "Hamlet"]

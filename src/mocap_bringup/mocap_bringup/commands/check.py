@@ -28,6 +28,10 @@ def run(arguments: argparse.Namespace) -> int:
             _describe("  gestures", world.gestures)
         for output in world.outputs:
             _describe(f"  output {output.type}", output.settings)
+        for role in world.stage.roles():
+            _describe("  role", role)
+        if world.stage.cues:
+            print("  cues", ", ".join(world.stage.cues))
     print(f"gateway {show.gateway.url}")
     print("ROS is open to the network" if show.ros_network else "ROS stays on this machine")
     print(f"{arguments.show} is valid")

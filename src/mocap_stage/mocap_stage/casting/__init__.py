@@ -1,0 +1,1 @@
+"""Roles, and the bodies that play them. Nothing here imports ROS."""

@@ -1,0 +1,1 @@
+"""What the stage node needs of ROS besides itself."""
