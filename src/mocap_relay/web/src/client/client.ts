@@ -48,6 +48,8 @@ export interface ClientOptions {
   world?: string;
   token?: string;
   name?: string;
+  /** Secret, random text by which an operator's change of role outlasts a reconnection. */
+  client?: string;
   interest?: Interest;
   onStatus?(status: Status): void;
   /** Called exactly once for each event, in order, across reconnections. */
@@ -131,7 +133,7 @@ export class Client {
   }
 
   private greet(): void {
-    const { world, token, name } = this.options;
+    const { world, token, name, client } = this.options;
     const interest = (this.greetedWith = this.interest);
     this.send({
       type: "hello",
@@ -139,6 +141,7 @@ export class Client {
       world,
       token,
       name,
+      client,
       interest,
       seen: this.ledger.seen,
     });
@@ -171,6 +174,12 @@ export class Client {
     switch (message.type) {
       case "welcome":
         this.begin(message, now);
+        break;
+      case "role":
+        if (this.status.state === "live") {
+          const { role, name } = message;
+          this.setStatus({ state: "live", welcome: { ...this.status.welcome, role, name } });
+        }
         break;
       case "error":
         this.refusal = { code: message.code, message: message.message };

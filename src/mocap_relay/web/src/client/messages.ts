@@ -29,7 +29,7 @@ export interface Interest {
   tolerance?: number;
 }
 
-const triple: Check<Triple> = (value) => {
+export const triple: Check<Triple> = (value) => {
   const numbers = list(number)(value);
   return numbers.length === 3 ? (numbers as Triple) : expected("three numbers");
 };
@@ -51,9 +51,11 @@ const MESSAGES = {
     world: text,
     role: text,
     name: text,
+    id: optional(text, ""),
     time: number,
     seen: optional(table(number), {}),
   }),
+  role: shape({ role: text, name: text }),
   error: shape({ code: number, message: text }),
   roster: shape({ removed: optional(list(number), []), added: optional(list(member), []) }),
   fact: shape({ key: text, value: anything }),

@@ -3,12 +3,13 @@
 import type { ClientOptions, Status } from "./client";
 import { Client } from "./client";
 import type { Platform } from "./platform";
-import type { Report, Result } from "./reports";
-import { report, result } from "./reports";
+import type { Report, Result, Visit } from "./reports";
+import { report, result, visit } from "./reports";
 
 export interface OperatorOptions extends ClientOptions {
   /** Called about once a second, while the gateway takes this client for an operator. */
   onReport?(report: Report): void;
+  onVisit?(visit: Visit): void;
 }
 
 export class Operator {
@@ -38,7 +39,7 @@ export class Operator {
   }
 
   private follow(status: Status): void {
-    if (operates(status)) this.client.send({ type: "monitor", on: true });
+    if (isBackstage(status)) this.client.send({ type: "monitor", on: true });
     if (status.state !== "live") {
       const lost = failure("the connection was lost before the answer came; it may have been done");
       for (const resolve of this.awaited.values()) resolve(lost);
@@ -49,6 +50,7 @@ export class Operator {
 
   private receive(message: Record<string, unknown>): void {
     if (message.type === "status") this.options.onReport?.(report(message));
+    else if (message.type === "visit") this.options.onVisit?.(visit(message));
     else if (message.type === "result") {
       const { id, ...answer } = result(message);
       this.awaited.get(id)?.(answer);
@@ -59,6 +61,11 @@ export class Operator {
 
 export function operates(status: Status): boolean {
   return status.state === "live" && status.welcome.role === "operator";
+}
+
+/** A performer may monitor too, and gets only the `audience` fact for it. */
+export function isBackstage(status: Status): boolean {
+  return status.state === "live" && status.welcome.role !== "spectator";
 }
 
 function failure(message: string): Result {

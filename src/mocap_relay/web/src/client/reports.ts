@@ -2,6 +2,7 @@
 
 import type { Check } from "./checks";
 import { flag, list, number, optional, orNull, shape, table, text } from "./checks";
+import { triple } from "./messages";
 
 /** For a figure that may not be known yet. */
 const figure = orNull(number);
@@ -33,15 +34,9 @@ const performer = shape({
   latency: figure,
   silent_for: figure,
 });
-const stamp = shape({ sec: number, nanosec: number });
-const seconds: Check<number> = (value) => {
-  if (typeof value === "number") return value;
-  const { sec, nanosec } = stamp(value);
-  return sec + nanosec / 1e9;
-};
 const take = shape({
   name: text,
-  started: seconds,
+  started: number,
   duration: number,
   bytes: number,
   performers: list(text),
@@ -79,6 +74,10 @@ const load = shape({
   memory_mb: figure,
 });
 
+const view = shape({ position: triple, direction: triple });
+const onlooker = shape({ id: text, name: text, role: text, view: orNull(view) });
+
+export const asAudience = orNull(shape({ count: number, members: list(onlooker) }));
 export const report = shape({
   time: number,
   cast: orNull(shape({ roles: list(role), cues: list(text) })),
@@ -87,17 +86,21 @@ export const report = shape({
   replay: orNull(replay),
   diagnostics: many(diagnostic),
   spectators: many(spectator),
+  spectator_count: number,
   services: many(text),
   load: optional(load, load({})),
 });
+export const visit = shape({ time: number, kind: text, name: text, role: text });
 export const result = shape({ id: number, success: flag, message: words, link: words });
 
 export type Report = ReturnType<typeof report>;
 export type Result = Omit<ReturnType<typeof result>, "id">;
+export type Visit = ReturnType<typeof visit>;
 export type Role = ReturnType<typeof role>;
 export type PerformerStatus = ReturnType<typeof performer>;
 export type Take = ReturnType<typeof take>;
 export type Replay = ReturnType<typeof replay>;
 export type Diagnostic = ReturnType<typeof diagnostic>;
 export type Spectator = ReturnType<typeof spectator>;
+export type Onlooker = ReturnType<typeof onlooker>;
 export type Load = ReturnType<typeof load>;
