@@ -15,20 +15,21 @@ from mocap_msgs import srv
 
 SETTLE_S = 1.5
 """Discovery has no end, so it counts as done once nothing new has come for this long."""
-EMPTY_S = 5.0
-"""Before we believe that nobody is there. Fast DDS announces a node every 3 s."""
+LEAST_S = 3.5
+"""A node with Fast DDS's own settings announces itself every 3 s."""
 PATIENCE_S = 10.0
 
 
 @contextlib.contextmanager
-def visitor() -> Iterator[Node]:
-    """A spinning node that has had time to discover the others."""
+def visitor(settle: bool = True) -> Iterator[Node]:
+    """A spinning node that has had time to discover the others, unless it need not `settle`."""
     os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
     init()
     try:
         node = Node(f"_mocap_{os.getpid()}")
         with spinning(node):
-            _discover(node)
+            if settle:
+                _discover(node)
             yield node
     finally:
         rclpy.shutdown()
@@ -37,11 +38,11 @@ def visitor() -> Iterator[Node]:
 def _discover(node: Node) -> None:
     began = time.monotonic()
     known: set[str] = set()
-    done_s = began + EMPTY_S
+    done_s = began + LEAST_S
     while time.monotonic() < min(done_s, began + PATIENCE_S):
         services = {name for name, _ in node.get_service_names_and_types() if "/_" not in name}
         if services != known:
-            known, done_s = services, time.monotonic() + SETTLE_S
+            known, done_s = services, max(done_s, time.monotonic() + SETTLE_S)
         time.sleep(0.1)
 
 

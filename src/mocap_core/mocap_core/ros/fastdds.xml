@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Fast DDS gives each writer 512 kB of shared memory, and overwrites what has not been read.
-     One frame of a large crowd is more than that. Nothing else is changed here. -->
+     One frame of a large crowd is more than that.
+     It also announces a node every 3 s, which a newcomer often has to wait for. -->
 <profiles xmlns="http://www.eprosima.com">
   <transport_descriptors>
     <transport_descriptor>
@@ -10,6 +11,13 @@
     </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="mocap" is_default_profile="true">
-    <rtps><userTransports><transport_id>roomy_shared_memory</transport_id></userTransports></rtps>
+    <rtps>
+      <builtin>
+        <discovery_config>
+          <leaseAnnouncement><sec>0</sec><nanosec>500000000</nanosec></leaseAnnouncement>
+        </discovery_config>
+      </builtin>
+      <userTransports><transport_id>roomy_shared_memory</transport_id></userTransports>
+    </rtps>
   </participant>
 </profiles>
