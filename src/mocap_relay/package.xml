@@ -7,14 +7,19 @@
   <license>Apache-2.0</license>
 
   <build_depend>npm</build_depend>
+  <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>mocap_core</exec_depend>
   <exec_depend>mocap_msgs</exec_depend>
   <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-jwt</exec_depend>
   <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-prometheus-client</exec_depend>
+  <exec_depend>python3-psutil</exec_depend>
   <exec_depend>python3-uvloop</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-scipy</test_depend>

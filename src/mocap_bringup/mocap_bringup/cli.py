@@ -14,6 +14,7 @@ COMMANDS = {
     "run": "run a show file",
     "check": "validate a show file",
     "watch": "follow a show from the terminal",
+    "call": "call a service of a running show, as its operator",
     "token": "make an invite link",
     "edge": "serve an audience from NATS, without ROS",
     "record": "record a running show to a take",

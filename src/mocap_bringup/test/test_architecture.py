@@ -14,6 +14,8 @@ SHARED = {"mocap_core", "mocap_msgs"}
 ROS_FACING = ("node", "ros", "launch", "launching", "typed_events")
 """A module may import ROS if it, or a folder that it is in, has one of these names."""
 ROS_ON_DEMAND = {
+    ("record.py", "mocap_bringup.ros.takes"),
+    ("replay.py", "mocap_bringup.ros.takes"),
     ("runner.py", "ament_index_python.get_package_prefix"),
     ("calibrate.py", "mocap_bringup.ros.calls"),
     ("doctor.py", "mocap_bringup.ros.calls"),
@@ -62,7 +64,10 @@ def declared(package):
 def imported(package):
     """As rosdep keys."""
     used = libraries(runtime_files(package)) - {*sys.stdlib_module_names, *NOT_IN_ROSDEP, package}
-    return {name if name in PACKAGES or is_ros(name) else f"python3-{name}" for name in used}
+    return {
+        name if name in PACKAGES or is_ros(name) else f"python3-{name.replace('_', '-')}"
+        for name in used
+    }
 
 
 @pytest.mark.parametrize("package", [name for name in PACKAGES if name != "mocap_bringup"])

@@ -4,6 +4,7 @@ import ipaddress
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlencode
 
 from mocap_core.errors import MocapError
 from mocap_core.settings import setting
@@ -27,6 +28,9 @@ class GatewaySettings:
         0.0, "Seconds after capture at which remote performers are shown, in step", low=0, high=1
     )
     secret_file: Path | None = setting(None, "File whose secret signs tokens; see mocap token")
+    metrics_secret_file: Path | None = setting(
+        None, "File whose secret opens /metrics and nothing else; made if it is missing"
+    )
     certificate: Path | None = setting(None, "PEM certificate chain; turns TLS on")
     private_key: Path | None = setting(None, "PEM key, unless the certificate's file holds it")
     public_url: str = setting("", "The page's address as the audience sees it, behind a proxy")
@@ -64,7 +68,18 @@ class GatewaySettings:
         host = f"[{self.local_host}]" if ":" in self.local_host else self.local_host
         return f"{'https' if self.certificate else 'http'}://{host}:{self.port}"
 
+    @property
+    def link_is_local(self) -> bool:
+        """Whether `url` is a loopback address, though the gateway listens more widely."""
+        return not self.public_url and self.host != self.local_host
+
+    def invite_link(self, world: str, token: str) -> str:
+        # A browser never sends the fragment, so the token stays out of proxies' logs.
+        return f"{self.url}/{'?' + urlencode({'world': world}) if world else ''}#token={token}"
+
 
 @dataclass(frozen=True, kw_only=True)
 class RelaySettings(GatewaySettings):
     worlds: tuple[str, ...] = setting((), "Namespaces to serve; by default the node's own")
+    wait_for_cast: bool = setting(False, "Show nothing of a world until its stage sends the cast")
+    state_folder: Path | None = setting(None, "Where changed roles and removals outlive a restart")

@@ -1,6 +1,7 @@
 """Invitations: signed, expiring JSON Web Tokens that name a role."""
 
 import enum
+import hashlib
 import math
 import os
 import secrets
@@ -14,6 +15,8 @@ from mocap_relay.protocol import MAX_NAME_LENGTH, Code, Refusal
 
 FORMAT_VERSION = 1
 LEAST_SECRET_BYTES = 32
+NO_SECRET = b"a gateway without tokens keeps nobody out"
+"""Signs the links that such a gateway makes, which can only lower their holder's role."""
 _ALGORITHM = "HS256"
 
 
@@ -21,6 +24,11 @@ class Role(str, enum.Enum):
     SPECTATOR = "spectator"
     PERFORMER = "performer"
     OPERATOR = "operator"
+
+    @property
+    def rank(self) -> int:
+        """Each may see and do all that those below it may."""
+        return list(Role).index(self)
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,17 @@ class Grant:
     """Empty for any world."""
     expires: float = math.inf
     """Seconds since 1970."""
+    invitation: str = ""
+    """The `fingerprint` of its token, if it has one."""
+
+    def check(self, now: float) -> None:
+        if now >= self.expires:
+            raise Refusal(Code.BAD_TOKEN, "this invitation has expired")
+
+
+def fingerprint(*texts: str) -> str:
+    """Stands for something secret, where operators' rulings are stored and sent."""
+    return hashlib.sha256(repr(texts).encode()).hexdigest()[:24]
 
 
 def check_name(name: str) -> str:
@@ -53,6 +72,7 @@ def sign(grant: Grant, secret: bytes) -> str:
         "name": check_name(grant.name),
         "world": grant.world,
         "exp": math.ceil(grant.expires),
+        "jti": secrets.token_urlsafe(6),  # So that each invitation can be withdrawn alone
     }
     return jwt.encode(claims, secret, _ALGORITHM)
 
@@ -63,13 +83,14 @@ def verify(token: str, secret: bytes, now: float) -> Grant:
     try:
         claims = jwt.decode(token, secret, [_ALGORITHM], options={"verify_exp": False})
         name, world = check_name(claims["name"]), claims["world"]
-        grant = Grant(Role(claims["role"]), name, world, float(claims["exp"]))
+        # Of the signed part alone: a signature can be spelled in several ways.
+        invitation = fingerprint(token.rpartition(".")[0])
+        grant = Grant(Role(claims["role"]), name, world, float(claims["exp"]), invitation)
     except (jwt.InvalidTokenError, KeyError, TypeError, ValueError):
         raise Refusal(
             Code.BAD_TOKEN, "this invitation is damaged, or is for another show"
         ) from None
-    if grant.expires <= now:
-        raise Refusal(Code.BAD_TOKEN, "this invitation has expired")
+    grant.check(now)
     return grant
 
 

@@ -7,7 +7,6 @@ import sys
 import time
 from dataclasses import replace
 from pathlib import Path
-from urllib.parse import urlencode
 
 from mocap_bringup.show import load_show
 from mocap_core.errors import MocapError, unknown
@@ -52,12 +51,11 @@ def run(arguments: argparse.Namespace) -> int:
         print(token)
         return 0
     gateway = replace(gateway, public_url=arguments.url or gateway.public_url)
-    if not gateway.public_url and gateway.host != gateway.local_host:
+    if gateway.link_is_local:
         print(
             "This link works on this machine only: set public_url, or pass --url", file=sys.stderr
         )
-    # A browser never sends the fragment, so the token stays out of proxies' logs.
-    print(f"{gateway.url}/{'?' + urlencode({'world': world}) if world else ''}#token={token}")
+    print(gateway.invite_link(world, token))
     return 0
 
 

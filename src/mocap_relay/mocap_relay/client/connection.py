@@ -6,17 +6,19 @@ import asyncio
 import contextlib
 import itertools
 import random
+import secrets
 import ssl
 import time
 from collections import deque
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, urljoin, urlsplit
 
 import aiohttp
 
 from mocap_core.errors import MocapError
 from mocap_core.poses import Poses
 from mocap_relay import protocol, upstream
+from mocap_relay.client.calls import Calls
 from mocap_relay.client.clock_sync import ClockSync
 from mocap_relay.client.mirror import Event, Frame, Mirror
 from mocap_relay.interest import Interest
@@ -37,6 +39,7 @@ class Client:
     `url` is the page's; an invite link brings its own world and token. Entering waits up to
     `patience` seconds for a gateway that is not up yet. A consumer that falls behind loses old
     frames, but no events. With `smooth`, `sample` gives interpolated poses at any rate.
+    `monitor` asks for the `status`, the `audience` fact and "visit" events, as the role allows.
     """
 
     def __init__(
@@ -48,6 +51,7 @@ class Client:
         name: str = "",
         interest: Interest | None = None,
         smooth: bool = False,
+        monitor: bool = False,
         patience: float | None = 10.0,
         tls: ssl.SSLContext | None = None,
     ) -> None:
@@ -58,9 +62,14 @@ class Client:
             "token": token or link.get("token", ""),
             "world": world or link.get("world", ""),
             "name": name,
+            "client": secrets.token_urlsafe(12),
         }
         self.welcome: dict[str, Any] = {}
-        """The gateway's latest welcome, with our `world`, `role` and `name`."""
+        """The gateway's latest welcome, with our `world`, `id`, and present `role` and `name`."""
+        self.status: dict[str, Any] = {}
+        """An operator's latest status, with `monitor`."""
+        self._monitor = monitor
+        self._calls = Calls()
         self.clock = ClockSync()
         self.bytes_received = 0
         self._interest = interest or Interest()
@@ -131,6 +140,15 @@ class Client:
     async def send_skeleton(self, pose: Poses, at: float | None = None) -> None:
         await self._send(upstream.encode(upstream.OwnBody(True, at or self.now(), pose)))
 
+    async def call(self, service: str, /, **request: Any) -> dict[str, Any]:
+        """Calls a ROS service of the world, as an operator. A failure raises `MocapError`."""
+        if not self._socket:
+            raise MocapError(f"cannot call {service}: the gateway is not connected")
+        result = await self._calls.make(self._send, service, request)
+        if "link" in result:
+            result["link"] = urljoin("http" + self._url.removeprefix("ws"), result["link"])
+        return result
+
     async def _send(self, message: bytes | dict[str, Any]) -> None:
         """Drops the message while there is no connection: all that we send is replaceable."""
         if self._task.done():
@@ -179,6 +197,8 @@ class Client:
         await socket.send_json(
             {**self._hello, "seen": self._mirror.seen, "interest": interest.to_message()}
         )
+        if self._monitor:
+            await socket.send_json({"type": "monitor", "on": True})
         self._to_acknowledge = 0
         chores = asyncio.create_task(self._do_chores(interest))
         try:
@@ -197,6 +217,7 @@ class Client:
         finally:
             self._socket = None
             chores.cancel()
+            self._calls.abandon()
 
     def _on_binary(self, message: bytes) -> None:
         if message and message[0] in (Kind.STATE, Kind.MASKED_STATE):
@@ -217,6 +238,12 @@ class Client:
             self._frames.clear()
             self.clock = ClockSync(gateway_time - time.perf_counter())
             self.welcome, self._socket = message, socket
+        elif kind == "role":
+            self.welcome |= {key: message.get(key) for key in ("role", "name")}
+        elif kind == "result":
+            self._calls.on_result(message)
+        elif kind == "status":
+            self.status = message
         elif kind == "pong":
             if sent := self._pings.pop(field(message, "id", int, -1), None):
                 self.clock.add(sent, gateway_time, time.perf_counter())
@@ -254,6 +281,11 @@ def _read_link(link: str) -> tuple[str, dict[str, str]]:
         raise MocapError(
             f"{link!r} is not a page's address, such as http://127.0.0.1:3000"
         ) from None
-    folder = parts.path.removesuffix("/ws").removesuffix("/index.html").rstrip("/")
+    folder = (
+        parts.path.removesuffix("/ws")
+        .removesuffix("/index.html")
+        .removesuffix("/control")
+        .rstrip("/")
+    )
     carried = parse_qs(f"{parts.query}&{parts.fragment}")
     return f"{scheme}://{parts.netloc}{folder}/ws", {key: v[0] for key, v in carried.items()}

@@ -84,6 +84,9 @@ class Mirror:
                 self._on_roster(message)
             elif kind == "event" and self._is_new(message["stream"], message["sequence"]):
                 return Event(*(message[key] for key in ("time", "kind", "performer", "details")))
+            elif kind == "visit":
+                details = {key: message[key] for key in ("kind", "id", "name", "role", "gateway")}
+                return Event(message["time"], kind, "", details)
             elif kind == "missed" and self._is_new(message["stream"], message["last"]):
                 return Event(
                     now, "missed", "", {k: message[k] for k in ("stream", "first", "last")}

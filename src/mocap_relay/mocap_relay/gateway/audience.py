@@ -1,7 +1,7 @@
 """Sending a scene's poses to many spectators."""
 
 import copy
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class Audience:
             budget = spectator.budget
             if interest.budget and not budget:
                 budget = Budget(interest.budget, time / TICKS_PER_SECOND)
-            cohort = Cohort(self._scene, interest, spectator.held, budget)
+            cohort = Cohort(self._scene, interest, spectator.sight, spectator.held, budget)
             self._cohorts[_key(spectator)] = cohort
             picks = cohort.advance(time, self._picks)
         cohort.members.add(spectator)
@@ -76,10 +76,24 @@ class Audience:
             self._take_off_stage(spectator, self._scene.slots_other_than(interest.performers))
         if interest.mask != old.mask:
             spectator.held = nothing_held(0)
-        if was_behind:
-            self.behind.add(spectator)
-        else:
-            self.seat(spectator, time)
+        self._put_back(spectator, was_behind, time)
+
+    def change_rank(
+        self, spectator: Spectator, rank: int, lost: Collection[int], time: int
+    ) -> None:
+        """`lost` are the slots that it may no longer see."""
+        was_behind = spectator in self.behind
+        self.unseat(spectator)
+        spectator.rank = rank
+        _forget(spectator.held, lost)
+        self._put_back(spectator, was_behind, time)
+
+    def forget(self, sight: int, slots: Collection[int]) -> None:
+        """Call when these slots leave a rank's roster but stay on stage."""
+        holders: list[Cohort | Spectator] = [*self._cohorts.values(), *self.behind]
+        for holder in holders:
+            if holder.sight == sight:
+                _forget(holder.held, slots)
 
     def can_resume(self, spectator: Spectator) -> bool:
         return spectator.deadline == NEVER and spectator in self.behind
@@ -104,19 +118,30 @@ class Audience:
                 for spectator in cohort.members:
                     spectator.send_state(packet, time)
 
+    def _put_back(self, spectator: Spectator, behind: bool, time: int) -> None:
+        if behind:
+            self.behind.add(spectator)
+        else:
+            self.seat(spectator, time)
+
     def _take_off_stage(self, spectator: Spectator, slots: list[int]) -> None:
         """Makes a client forget these slots' poses, or they would stand there frozen."""
+        slots = sorted(set(slots) - set(self._scene.hidden_from(spectator.sight)))
         added = [self._scene.roster[slot] for slot in slots]
         spectator.send(packets.text("roster", added=added, removed=slots))
-        spectator.held[[slot for slot in slots if slot < len(spectator.held)]] = nothing_held(1)
+        _forget(spectator.held, slots)
 
     def _encode(self, cohort: Cohort, member: Spectator, picks: Table, time: int) -> Packet | None:
         if not len(picks):
             return None
         if member.json_precision is not None:
-            return unity_json.encode(self._scene, picks, time, member.json_precision)
+            return unity_json.encode(self._scene, picks, time, member.json_precision, cohort.sight)
         return packets.binary(self._packer.pack(picks, time, cohort.mask))
 
 
+def _forget(held: Table, slots: Collection[int]) -> None:
+    held[[slot for slot in slots if slot < len(held)]] = nothing_held(1)
+
+
 def _key(spectator: Spectator) -> Hashable:
-    return spectator.interest, spectator.json_precision
+    return spectator.interest, spectator.json_precision, spectator.sight

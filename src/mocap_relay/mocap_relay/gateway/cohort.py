@@ -16,9 +16,10 @@ class Cohort:
     """Tracks what its members hold of each slot, and picks what to send them next."""
 
     def __init__(
-        self, scene: Scene, interest: Interest, held: Table, budget: Budget | None
+        self, scene: Scene, interest: Interest, sight: int, held: Table, budget: Budget | None
     ) -> None:
         self.members: set[Spectator] = set()
+        self.sight = sight
         self.held = held
         self.budget = budget
         self.mask = interest.mask
@@ -81,6 +82,7 @@ class Cohort:
         self.held = _grown(self.held, len(scene.history))
         self._wanted = np.ones(len(scene.history), bool)
         self._wanted[scene.slots_other_than(self._interest.performers)] = False
+        self._wanted[scene.hidden_from(self.sight)] = False
 
 
 def _grown(held: Table, slots: int) -> Table:

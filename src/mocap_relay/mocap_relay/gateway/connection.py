@@ -8,6 +8,7 @@ from aiohttp import WSCloseCode, WSMsgType, web
 
 from mocap_relay import clock
 from mocap_relay.gateway import event_log, packets
+from mocap_relay.gateway.meter import Traffic
 from mocap_relay.gateway.packets import Packet
 from mocap_relay.gateway.session import Session
 from mocap_relay.protocol import Code, Malformed, Refusal
@@ -21,18 +22,19 @@ CLOSE_WITHIN_S = 0.5
 
 
 class Connection:
-    def __init__(self, transport: asyncio.Transport) -> None:
+    def __init__(self, transport: asyncio.Transport, traffic: Traffic) -> None:
         self.session: Session | None = None
         self.socket = web.WebSocketResponse(
             compress=False, autoping=False, max_msg_size=HARD_LIMIT_BYTES
         )
-        self._transport = transport
+        self._transport, self._traffic = transport, traffic
         self._closing: asyncio.Task[None] | None = None
 
     def send(self, packet: Packet) -> None:
         # Straight to the transport: aiohttp would frame the same bytes again for each client.
         if not (self._closing or self._transport.is_closing()):
             self._transport.write(packet.framed)
+            self._traffic.sent_bytes += len(packet.framed)
 
     async def hello(self) -> str:
         try:
@@ -41,24 +43,24 @@ class Connection:
             raise Refusal(Code.TIMED_OUT, f"no hello came within {HELLO_WITHIN_S:.0f} s") from None
         if message.type is not WSMsgType.TEXT:
             raise Malformed("the first message must be a hello")
-        _check_size(message.data)
+        self._receive(message.data)
         return str(message.data)
 
     async def serve(self, session: Session, on_performing: Callable[["Connection"], None]) -> None:
         """Hands messages to `session` until either end closes."""
-        self.session = session
+        self.session, session.on_dismissal = session, self.refuse
         try:
             async for message in self.socket:
                 if self._closing:
                     break
                 if message.type is WSMsgType.BINARY:
-                    _check_size(message.data)
+                    self._receive(message.data)
                     was_performing = session.performing
                     session.on_binary(message.data, clock.now())
                     if session.performing and not was_performing:
                         on_performing(self)
                 elif message.type is WSMsgType.TEXT:
-                    _check_size(message.data)
+                    self._receive(message.data)
                     session.on_text(message.data, clock.now())
                 elif message.type is WSMsgType.PONG:
                     session.on_pong(message.data, clock.now())
@@ -79,6 +81,7 @@ class Connection:
             self.refuse(refusal)
 
     def refuse(self, refusal: Refusal) -> None:
+        self._traffic.refusals += not self._closing
         self.send(packets.text("error", code=refusal.code, message=str(refusal)))
         self.close(refusal.code, str(refusal))
 
@@ -101,7 +104,7 @@ class Connection:
         if self._queued():
             self._transport.abort()  # A polite close would wait for ever for it to read.
 
-
-def _check_size(data: str | bytes) -> None:
-    if len(data) > MAX_MESSAGE_BYTES:
-        raise Refusal(Code.TOO_LARGE, f"a message may have at most {MAX_MESSAGE_BYTES} bytes")
+    def _receive(self, data: str | bytes) -> None:
+        self._traffic.received_bytes += len(data)
+        if len(data) > MAX_MESSAGE_BYTES:
+            raise Refusal(Code.TOO_LARGE, f"a message may have at most {MAX_MESSAGE_BYTES} bytes")

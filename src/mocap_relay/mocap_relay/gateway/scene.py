@@ -13,6 +13,7 @@ from mocap_core.arrays import Ints
 from mocap_core.frames import NANOSECONDS, REWIND_NS, BodyFrame, ObjectFrame, Origin, new_epoch
 from mocap_core.poses import Poses
 from mocap_relay.codec.history import History
+from mocap_relay.gateway.sight import Secrets
 from mocap_relay.protocol import MAX_NAME_LENGTH, PERFORMER, to_ticks
 
 MAX_OCCUPANTS = 2048
@@ -53,7 +54,8 @@ class Scene:
         self.history = History(rate, MAX_OCCUPANTS)
         self.roster: dict[int, Entry] = {}
         self.revision = 0
-        """Grows with each change to the roster."""
+        """Grows with each change to the roster or the secrets."""
+        self.secrets: Secrets = {}
         self.has_news = False
         """Set by each new sample, for the owner to clear."""
         self._slots: dict[Hashable, int] = {}
@@ -114,6 +116,16 @@ class Scene:
         listed = self.roster.items()
         return [slot for slot, e in listed if e["kind"] == PERFORMER and e["name"] not in names]
 
+    def hidden_from(self, rank: int) -> list[int]:
+        """The slots of the performers whom this rank may not see."""
+        listed = self.roster.items() if self.secrets else ()
+        bodies = ((slot, e["name"]) for slot, e in listed if e["kind"] == PERFORMER)
+        return [slot for slot, name in bodies if self.secrets.get(name, 0) > rank]
+
+    def keep_secret(self, secrets: Secrets) -> None:
+        self.secrets = secrets
+        self.revision += 1
+
     def remove_silent(self, now: float) -> None:
         silent = self._arrived < now - GONE_AFTER_S
         self.remove(slot for slot in self.roster if silent[slot])
@@ -132,12 +144,9 @@ class Scene:
         self._removed |= gone
         self._roster_changed()
 
-    def take_roster_change(self) -> dict[str, Any] | None:
-        """The fields of a roster message with what has changed since the last call."""
-        if not (self._added or self._removed):
-            return None
-        added = [self.roster[slot] for slot in sorted(self._added)]
-        change = {"added": added, "removed": sorted(self._removed)}
+    def take_roster_change(self) -> tuple[set[int], set[int]]:
+        """The slots that were added or renamed, and those removed, since the last call."""
+        change = self._added, self._removed
         self._added, self._removed = set(), set()
         return change
 

@@ -5,6 +5,7 @@ import errno
 import logging
 import ssl
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from aiohttp import web
@@ -13,9 +14,13 @@ from mocap_core.errors import MocapError
 from mocap_relay import clock, tokens
 from mocap_relay.gateway.connection import Connection
 from mocap_relay.gateway.door import Door
+from mocap_relay.gateway.meter import Meter
 from mocap_relay.gateway.pacer import Pacer
+from mocap_relay.gateway.routes import Routes
 from mocap_relay.gateway.session import Session
 from mocap_relay.gateway.world import World
+from mocap_relay.office.office import Office
+from mocap_relay.office.requests import Fields
 from mocap_relay.protocol import Code, Refusal
 from mocap_relay.settings import GatewaySettings
 
@@ -28,18 +33,28 @@ _log = logging.getLogger(__name__)
 class Gateway:
     """Serves worlds while its `async with` lasts. Feed a world's scene, then poke its pacer."""
 
-    def __init__(self, settings: GatewaySettings, worlds: Sequence[str]) -> None:
+    def __init__(
+        self, settings: GatewaySettings, worlds: Sequence[str], state_folder: Path | None = None
+    ) -> None:
         self.settings = settings
         self.worlds = {name: World(name, settings.rate) for name in worlds}
         self.pacers = {name: Pacer(world) for name, world in self.worlds.items()}
+        self.meter = Meter(clock.now())
+        self.link_trouble: Callable[[], str] = lambda: ""
+        """What is wrong with the connection to NATS, if anything."""
         secret = tokens.read_secret(settings.secret_file) if settings.secret_file else None
-        self._door = Door(settings, self.worlds.values(), secret, self._names_in)
+        self.door = Door(settings, self.worlds.values(), secret)
+        self.desks = self.door.desks
+        self.offices = {name: self._open_office(name, secret, state_folder) for name in worlds}
+        """An edge closes these, and its desks turn to the relay's."""
         self._connections: set[Connection] = set()
 
         app = web.Application(middlewares=[self._guard])
         app.router.add_get("/ws", self._connect)
         app.router.add_get("/json", self._connect)
-        app.router.add_get("/", _index)
+        app.router.add_get("/", partial(_page, "index.html"))
+        app.router.add_get("/control", partial(_page, "control.html"))
+        Routes(self, app.router)
         if PAGE.is_dir():
             app.router.add_static("/", PAGE)
         app.on_response_prepare.append(_add_headers)
@@ -64,6 +79,8 @@ class Gateway:
         self._tidying.cancel()
         for pacer in self.pacers.values():
             pacer.stop()
+        for office in self.offices.values():
+            office.close()
         for site in self._runner.sites:
             await site.stop()
         await asyncio.gather(*(connection.close() for connection in self._connections))
@@ -74,7 +91,7 @@ class Gateway:
         self, request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
     ) -> web.StreamResponse:
         try:
-            self._door.check_headers(request.headers.get("Host", ""), request.headers.get("Origin"))
+            self.door.check_headers(request.headers.get("Host", ""), request.headers.get("Origin"))
         except Refusal as refusal:
             raise web.HTTPForbidden(text=str(refusal)) from None
         return await handler(request)
@@ -82,7 +99,7 @@ class Gateway:
     async def _connect(self, request: web.Request) -> web.StreamResponse:
         if request.transport is None:
             raise web.HTTPBadRequest(text="the client has gone")
-        connection = Connection(request.transport)
+        connection = Connection(request.transport, self.meter.traffic)
         try:
             await connection.socket.prepare(request)
         except ConnectionError:
@@ -103,13 +120,22 @@ class Gateway:
         if len(self._connections) > limit:
             raise Refusal(Code.TOO_MANY, f"the gateway is full: it takes {limit} connections")
         if request.path == "/json":
-            return Session.from_query(self._door, request.query, connection.send, clock.now())
+            return Session.from_query(self.door, request.query, connection.send, clock.now())
         hello = await connection.hello()
-        return Session.from_hello(self._door, hello, connection.send, clock.now())
+        return Session.from_hello(self.door, hello, connection.send, clock.now())
 
-    def _names_in(self, world: World) -> set[str]:
-        sessions = (connection.session for connection in self._connections)
-        return {session.grant.name for session in sessions if session and session.world is world}
+    def _open_office(self, name: str, secret: bytes | None, folder: Path | None) -> Office:
+        world, desk = self.worlds[name], self.desks[name]
+
+        def tell(message: Fields) -> None:
+            world.tell_edges("office", message=message)
+            desk.on_message(message, clock.now())
+
+        file = folder / f"{name.replace('/', '.')}.rulings.json" if folder else None
+        office = Office(name, self.settings, secret, tell, lambda: self.meter.load, file)
+        desk.send_up = lambda message: office.on_message(message, clock.now())
+        tell(office.standing())
+        return office
 
     def _replace_twin(self, newcomer: Connection) -> None:
         """Two clients that drove one body would make it flicker between them."""
@@ -127,12 +153,19 @@ class Gateway:
             now = clock.now()
             for connection in self._connections:
                 connection.check(now)
+            self.meter.update(now)
+            for desk in self.desks.values():
+                desk.tidy(now)
+            for office in self.offices.values():
+                office.tidy(now)
 
 
-async def _index(_: web.Request) -> web.StreamResponse:
-    if not (PAGE / "index.html").exists():
+async def _page(name: str, _: web.Request) -> web.StreamResponse:
+    if not (PAGE / name).exists():
         raise web.HTTPNotFound(text="This installation was built without the web page.")
-    return web.FileResponse(PAGE / "index.html")
+    # No other site may frame the control room, and so borrow an operator's clicks.
+    framing = {"X-Frame-Options": "SAMEORIGIN"} if name == "control.html" else {}
+    return web.FileResponse(PAGE / name, headers=framing)
 
 
 async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from mocap_relay.codec.layout import nothing_held
+from mocap_relay.gateway import sight
 from mocap_relay.gateway.budget import Budget
 from mocap_relay.gateway.packets import Packet
 from mocap_relay.interest import Interest
@@ -24,7 +25,9 @@ class Spectator:
         send: Callable[[Packet], None],
         interest: Interest,
         json_precision: int | None = None,
+        rank: int = 0,
     ) -> None:
+        self.rank = rank
         self.send = send
         self.interest = interest
         self.json_precision = json_precision
@@ -37,6 +40,11 @@ class Spectator:
         self._last_sent = self._acknowledged = 0
         self._round_trip = math.inf
         self._window = WINDOW
+
+    @property
+    def sight(self) -> int:
+        """Its rank as far as seeing goes: the edges see what operators do."""
+        return min(self.rank, sight.RANKS[-1])
 
     def send_state(self, packet: Packet, time: int) -> None:
         self._last_sent = time

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from mocap_core import rig
-from mocap_relay.gateway import packets
+from mocap_relay.gateway import packets, sight
 from mocap_relay.gateway.audience import Audience
 from mocap_relay.gateway.event_log import EventLog
 from mocap_relay.gateway.packets import Packet
@@ -26,40 +26,82 @@ class World:
         self.events = EventLog()
         self.on_own_body: Callable[[str, OwnBody], None] = lambda name, body: None
         """Takes what a performer's client sends up."""
+        self.knows_secrets = True
+        """While it does not, edges go on keeping those that they had."""
         self._audience = Audience(self.scene)
-        self._facts: dict[str, Packet] = {}
-        self._listeners: set[Spectator] = set()
+        self._facts: dict[str, object] = {}
+        self._listeners: list[set[Spectator]] = [set() for _ in range(sight.LINK + 1)]
+        """By rank."""
+        self._listed: list[set[int]] = [set() for _ in self._listeners]
+        """The slots in each rank's roster."""
+        self._revision = self.scene.revision
         self._time = 0
         self.set_fact("rig", {"name": rig.NAME, "joints": rig.JOINTS, "parents": rig.PARENTS})
 
+    @property
+    def behind(self) -> int:
+        """How many spectators are being skipped."""
+        return len(self._audience.behind)
+
     def set_fact(self, key: str, value: object) -> None:
-        packet = packets.text("fact", key=key, value=value)
-        if self._facts.get(key) != packet and (key in self._facts or len(self._facts) < MAX_FACTS):
-            self._facts[key] = packet
-            self._tell([packet])
+        if self._facts.get(key) != value and (key in self._facts or len(self._facts) < MAX_FACTS):
+            self._facts[key] = value
+            self._tell_fact(key)
+
+    def set_secrets(self, secrets: sight.Secrets) -> None:
+        """It binds all that is sent from now on."""
+        if self.knows_secrets and secrets == self.scene.secrets:
+            return
+        self.knows_secrets = True
+        old, ranks = self.scene.secrets, sight.RANKS
+        self.scene.keep_secret(secrets)
+        self.tell_edges("secrets", ranks=secrets)
+        self._tell_roster()
+        for key, value in self._facts.items():
+            censor = sight.censored
+            if any(censor(key, value, old, r) != censor(key, value, secrets, r) for r in ranks):
+                self._tell_fact(key)
 
     def add_event(self, event: Mapping[str, Any], now: float) -> None:
         """`event` has the keys of the protocol's event message, except `type`."""
-        self._tell(self.events.add(event, now))
+        self.give_up_events(event["stream"], event["sequence"] - 1)
+        if rank := sight.event_rank(event, self.scene.secrets):
+            event = {**event, "seen_by": sight.SEEN_BY[rank]}
+        self._tell(self.events.add(event, now, rank), rank)
 
     def give_up_events(self, stream: str, last: int) -> None:
         self._tell(self.events.skip_to(stream, last))
+
+    def tell_edges(self, kind: str, **fields: object) -> None:
+        if self._listeners[sight.LINK]:
+            self._tell_rank(packets.text(kind, **fields), sight.LINK)
 
     def join(self, spectator: Spectator, now: float, seen: Mapping[str, int] | None = None) -> None:
         """With `seen`, the spectator is also sent the events that came after those."""
         time = self._begin_message(now)
         if spectator.json_precision is None:
-            for packet in self._standing(seen):
+            for packet in self._standing(spectator, seen):
                 spectator.send(packet)
-            self._listeners.add(spectator)
+            self._listeners[spectator.rank].add(spectator)
         self._audience.seat(spectator, time)
 
     def leave(self, spectator: Spectator) -> None:
-        self._listeners.discard(spectator)
+        self._listeners[spectator.rank].discard(spectator)
         self._audience.unseat(spectator)
 
     def change_interest(self, spectator: Spectator, interest: Interest, now: float) -> None:
         self._audience.change_interest(spectator, interest, self._begin_message(now))
+
+    def change_rank(self, spectator: Spectator, rank: int, now: float) -> None:
+        time = self._begin_message(now)
+        had, has = self._listed[spectator.rank], self._listed[rank]
+        if spectator.json_precision is None:
+            self._listeners[spectator.rank].remove(spectator)
+            self._listeners[rank].add(spectator)
+            for key in self._facts:
+                spectator.send(self._fact(key, rank))
+            spectator.send(self._roster(has - had, had - has))
+        self._audience.change_rank(spectator, rank, had - has, time)
 
     def acknowledge(self, spectator: Spectator, time: int, now: float) -> None:
         spectator.acknowledge(time, to_ticks(now))
@@ -69,7 +111,7 @@ class World:
     def snapshot(self, spectator: Spectator, seen: Mapping[str, int], now: float) -> list[Packet]:
         """What brings a blank copy of a seated spectator level with it."""
         keyframes = self._audience.keyframes(spectator, self._begin_message(now))
-        return [*self._standing(seen), *([keyframes] if keyframes else [])]
+        return [*self._standing(spectator, seen), *([keyframes] if keyframes else [])]
 
     def tick(self, now: float) -> None:
         """Sends what is new."""
@@ -81,20 +123,50 @@ class World:
         self.scene.remove_silent(now)
         self.events.expire(now)
 
-    def _standing(self, seen: Mapping[str, int] | None) -> Iterator[Packet]:
-        yield from self._facts.values()
+    def _standing(self, spectator: Spectator, seen: Mapping[str, int] | None) -> Iterator[Packet]:
+        if spectator.rank == sight.LINK and self.knows_secrets:
+            yield packets.text("secrets", ranks=self.scene.secrets)
+        yield from (self._fact(key, spectator.rank) for key in self._facts)
         if seen is not None:
-            yield from self.events.since(seen)
-        yield packets.text("roster", added=list(self.scene.roster.values()), removed=[])
+            yield from self.events.since(seen, spectator.sight)
+        yield self._roster(self._listed[spectator.rank], ())
 
     def _begin_message(self, now: float) -> int:
         """A time later than the last message's. The roster goes first, as records refer to it."""
-        if change := self.scene.take_roster_change():
-            self._tell([packets.text("roster", **change)])
+        if self._revision != self.scene.revision:
+            self._tell_roster()
         self._time = max(self._time + 1, to_ticks(now))
         return self._time
 
-    def _tell(self, news: Iterable[Packet]) -> None:
+    def _tell_roster(self) -> None:
+        self._revision = self.scene.revision
+        new, gone = self.scene.take_roster_change()
+        for rank, had in enumerate(self._listed):
+            has = self._listed[rank] = self.scene.roster.keys() - self.scene.hidden_from(rank)
+            added, removed = (has - had) | (has & new), (had - has) | (had & gone)
+            if veiled := (had - has) & self.scene.roster.keys():
+                self._audience.forget(rank, veiled)
+            if (added or removed) and self._listeners[rank]:
+                self._tell_rank(self._roster(added, removed), rank)
+
+    def _roster(self, added: Iterable[int], removed: Iterable[int]) -> Packet:
+        entries = [self.scene.roster[slot] for slot in sorted(added)]
+        return packets.text("roster", added=entries, removed=sorted(removed))
+
+    def _fact(self, key: str, rank: int) -> Packet:
+        value = sight.censored(key, self._facts[key], self.scene.secrets, rank)
+        return packets.text("fact", key=key, value=value)
+
+    def _tell_fact(self, key: str) -> None:
+        for rank, listeners in enumerate(self._listeners):
+            if listeners:
+                self._tell_rank(self._fact(key, rank), rank)
+
+    def _tell(self, news: Iterable[Packet], least: int = 0) -> None:
         for packet in news:
-            for spectator in self._listeners:
-                spectator.send(packet)
+            for rank in range(least, len(self._listeners)):
+                self._tell_rank(packet, rank)
+
+    def _tell_rank(self, packet: Packet, rank: int) -> None:
+        for spectator in self._listeners[rank]:
+            spectator.send(packet)

@@ -1,7 +1,9 @@
 """An edge's end of the link."""
 
 import contextlib
+import json
 import logging
+import socket
 from collections.abc import AsyncIterator, Callable
 from functools import partial
 from typing import Any
@@ -11,6 +13,7 @@ import numpy as np
 from mocap_core.frames import new_epoch
 from mocap_relay import protocol, upstream
 from mocap_relay.codec.decoder import Decoder
+from mocap_relay.gateway.desk import Desk
 from mocap_relay.gateway.scene import Timeline
 from mocap_relay.gateway.server import Gateway
 from mocap_relay.gateway.world import World
@@ -19,6 +22,7 @@ from mocap_relay.protocol import MAX_SLOTS, TICKS_PER_SECOND, Malformed
 from mocap_relay.upstream import OwnBody
 
 SILENCE_WARNING_S = 5.0
+UNLINKED_AFTER_S = 3.0
 
 _log = logging.getLogger(__name__)
 
@@ -31,8 +35,15 @@ class Follower:
     """
 
     def __init__(
-        self, world: World, ask: Callable[[bytes], None], send_up: Callable[[bytes], None]
+        self,
+        world: World,
+        ask: Callable[[bytes], None],
+        send_up: Callable[[bytes], None],
+        desk: Desk | None = None,
     ) -> None:
+        self._desk = desk or Desk()
+        self._desk.linked = False
+        self._followed, self._has_rulings = -np.inf, False
         self._world, self._ask, self._send_up = world, ask, send_up
         self._id = new_epoch()
         self._expected: tuple[int, int] | None = None
@@ -61,9 +72,12 @@ class Follower:
             else:
                 self._on_state(envelope.payload, now)
         self._expected = envelope.epoch, envelope.sequence + 1
+        self._followed, self._desk.linked = now, self._has_rulings
 
     def check(self, now: float) -> None:
         """Call now and then: it asks for a snapshot until one comes."""
+        if now > self._followed + UNLINKED_AFTER_S:
+            self._desk.linked = False
         if self._expected is None:
             self._ask(protocol.to_json({"edge": self._id, "seen": self._world.events.seen}))
         if self._heard is None:
@@ -95,7 +109,12 @@ class Follower:
                 self._world.give_up_events(message["stream"], message["last"])
             elif kind == "roster":
                 self._on_roster(message)
-        except (KeyError, IndexError, TypeError, ValueError):
+            elif kind == "secrets":
+                self._world.set_secrets({name: int(r) for name, r in message["ranks"].items()})
+            elif kind == "office":
+                self._desk.on_message(message["message"], now)
+                self._has_rulings = True
+        except (AttributeError, KeyError, IndexError, TypeError, ValueError):
             raise Malformed(f"the relay sent a malformed {kind!r} message") from None
 
     def _on_roster(self, message: dict[str, Any]) -> None:
@@ -126,6 +145,8 @@ class Follower:
         scene.record(self._ours[records.slots], stamps, epochs, records.poses, now)
 
     def _on_own_body(self, name: str, body: OwnBody) -> None:
+        if self._followed == -np.inf:
+            return  # Its sender may have been removed, for all that we know yet.
         on_relay_clock = body._replace(time=body.time - self._clock_offset)
         self._send_up(name_and_body(name, upstream.encode(on_relay_clock)))
 
@@ -133,15 +154,23 @@ class Follower:
 @contextlib.asynccontextmanager
 async def following_relay(gateway: Gateway) -> AsyncIterator[None]:
     link, checks, handlers = Link(gateway.settings.nats), [], {}
+    gateway.offices.clear()
     for name, world in gateway.worlds.items():
-        subjects = Subjects.of(gateway.settings, name)
+        subjects, desk = Subjects.of(gateway.settings, name), gateway.desks[name]
+        desk.gateway = f"{socket.gethostname()}:{gateway.settings.port}"
+        desk.send_up = partial(_send_json, partial(link.publish, subjects.office))
         follower = Follower(
-            world, partial(link.publish, subjects.resync), partial(link.publish, subjects.up)
+            world, partial(link.publish, subjects.resync), partial(link.publish, subjects.up), desk
         )
         checks.append(follower.check)
         handlers[subjects.down] = partial(_follow, follower, gateway.pacers[name].poke)
     async with link.running(handlers, checks):
         yield
+
+
+def _send_json(publish: Callable[[bytes], None], message: object) -> None:
+    # Not `to_json`: a request goes up as it came, NaN and all, for the relay to name its fault.
+    publish(json.dumps(message).encode())
 
 
 def _follow(follower: Follower, poke: Callable[[], None], data: bytes, now: float) -> None:

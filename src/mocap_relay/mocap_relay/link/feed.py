@@ -6,12 +6,15 @@ from functools import partial
 
 from mocap_core.frames import new_epoch
 from mocap_relay import clock, protocol, tokens, upstream
+from mocap_relay.gateway import packets, sight
 from mocap_relay.gateway.packets import Packet
 from mocap_relay.gateway.server import Gateway
 from mocap_relay.gateway.spectator import Spectator
 from mocap_relay.gateway.world import World
 from mocap_relay.interest import Interest
 from mocap_relay.link.wire import Envelope, Handler, Link, Part, Subjects
+from mocap_relay.office.office import Office
+from mocap_relay.protocol import Malformed
 
 
 class _Edges(Spectator):
@@ -24,10 +27,18 @@ class _Edges(Spectator):
 class Feed:
     """Numbers one world's messages for its edges, and answers theirs. It does no I/O."""
 
-    def __init__(self, world: World, publish: Callable[[bytes], None], now: float) -> None:
-        self._world, self._publish = world, publish
+    def __init__(
+        self,
+        world: World,
+        publish: Callable[[bytes], None],
+        now: float,
+        office: Office | None = None,
+    ) -> None:
+        self._world, self._publish, self._office = world, publish, office
         self._epoch, self._sequence = new_epoch(), 0
-        self._edges = _Edges(lambda packet: self._send(Part.LIVE, packet.payload), Interest())
+        self._edges = _Edges(
+            lambda packet: self._send(Part.LIVE, packet.payload), Interest(), rank=sight.LINK
+        )
         world.join(self._edges, now)
 
     def heartbeat(self, now: float) -> None:
@@ -37,6 +48,8 @@ class Feed:
         request = protocol.from_json(data)
         edge = protocol.field(request, "edge", int, 0) % 2**64
         snapshot = self._world.snapshot(self._edges, protocol.read_seen(request) or {}, now)
+        if self._office:
+            snapshot.insert(0, packets.text("office", message=self._office.standing()))
         self._send(Part.SNAPSHOT_BEGINS, edge=edge)
         for packet in snapshot:
             self._send(Part.SNAPSHOT, packet.payload, edge)
@@ -46,6 +59,13 @@ class Feed:
         performer = tokens.check_name(name.decode(errors="replace"))
         self._world.on_own_body(performer, upstream.decode(body, now))
 
+    def on_desk(self, data: bytes, now: float) -> None:
+        try:
+            if self._office:
+                self._office.on_message(protocol.from_json(data), now)
+        except (KeyError, TypeError, ValueError):
+            raise Malformed("an edge sent a malformed report or call") from None
+
     def _send(self, part: Part, payload: bytes = b"", edge: int = 0) -> None:
         self._sequence += 1
         self._publish(Envelope(part, self._epoch, self._sequence, edge, payload).to_bytes())
@@ -54,11 +74,16 @@ class Feed:
 @contextlib.asynccontextmanager
 async def feeding_edges(gateway: Gateway) -> AsyncIterator[None]:
     link, feeds = Link(gateway.settings.nats), []
+    gateway.link_trouble = lambda: link.trouble
     handlers: dict[str, Handler] = {}
     for name, world in gateway.worlds.items():
         subjects = Subjects.of(gateway.settings, name)
-        feed = Feed(world, partial(link.publish, subjects.down), clock.now())
+        feed = Feed(world, partial(link.publish, subjects.down), clock.now(), gateway.offices[name])
         feeds.append(feed)
-        handlers |= {subjects.resync: feed.on_resync, subjects.up: feed.on_up}
+        handlers |= {
+            subjects.resync: feed.on_resync,
+            subjects.up: feed.on_up,
+            subjects.office: feed.on_desk,
+        }
     async with link.running(handlers, [feed.heartbeat for feed in feeds]):
         yield

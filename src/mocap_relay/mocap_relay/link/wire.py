@@ -23,7 +23,7 @@ from mocap_relay import clock
 from mocap_relay.protocol import Malformed
 from mocap_relay.settings import GatewaySettings
 
-VERSION = 1
+VERSION = 2
 RETRY_S = 0.25
 CHORES_EVERY_S = 0.5
 MAX_QUEUED = 20_000
@@ -63,6 +63,7 @@ class Subjects(NamedTuple):
     down: str
     resync: str
     up: str
+    office: str
 
     @classmethod
     def of(cls, settings: GatewaySettings, world: str) -> "Subjects":
@@ -94,11 +95,13 @@ class Link:
         self._url = parts.geturl()
         self._client = Client()
         self._outbox: asyncio.Queue[tuple[str, bytes]] = asyncio.Queue(MAX_QUEUED)
-        self._trouble = ""
+        self.trouble = ""
         self._stopping = False
 
     def publish(self, subject: str, data: bytes) -> None:
-        if self._client.is_connected and not self._outbox.full():
+        if len(data) > self._client.max_payload:
+            _log.warning("dropped %d bytes for %s: raise NATS's max_payload", len(data), subject)
+        elif self._client.is_connected and not self._outbox.full():
             self._outbox.put_nowait((subject, data))
 
     @contextlib.asynccontextmanager
@@ -141,7 +144,7 @@ class Link:
         for subject, handle in handlers.items():
             await client.subscribe(subject, cb=_callback(handle), pending_bytes_limit=16_000_000)
         self._outbox = asyncio.Queue(MAX_QUEUED)
-        self._trouble = ""
+        self.trouble = ""
         _log.info("connected to NATS at %s", self._address)
         while client.is_connected:
             if self._stopping:
@@ -153,9 +156,9 @@ class Link:
         raise ConnectionError("the connection was lost")
 
     async def _on_error(self, error: Exception) -> None:
-        if not self._trouble:
-            self._trouble = str(error) or type(error).__name__
-            _log.warning("NATS at %s: %s; trying again", self._address, self._trouble)
+        if not self.trouble:
+            self.trouble = str(error) or type(error).__name__
+            _log.warning("NATS at %s: %s; trying again", self._address, self.trouble)
 
 
 async def _repeat(chores: Chores) -> None:

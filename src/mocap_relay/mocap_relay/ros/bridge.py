@@ -1,6 +1,5 @@
 """One world's topics, to and from its part of the gateway."""
 
-import asyncio
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -19,6 +18,7 @@ from mocap_relay.event_numbering import EventNumbering, event_time, read_details
 from mocap_relay.gateway.pacer import Pacer
 from mocap_relay.gateway.world import World
 from mocap_relay.protocol import MAX_NAME_LENGTH
+from mocap_relay.ros.cast import CastGate
 from mocap_relay.upstream import OwnBody
 
 MAX_REMOTE_PERFORMERS = 4096
@@ -28,33 +28,37 @@ class Bridge:
     """ROS calls back on its own thread; everything that touches the world runs on the loop."""
 
     def __init__(
-        self, node: Node, prefix: str, world: World, pacer: Pacer, playout_delay: float = 0.0
+        self,
+        node: Node,
+        prefix: str,
+        world: World,
+        pacer: Pacer,
+        gate: CastGate,
+        playout_delay: float = 0.0,
     ) -> None:
         self._node, self._world, self._pacer = node, world, pacer
         self._playout_delay = playout_delay
         self._playout = DelayLine()
         self._numbering = EventNumbering()
         self._stampers: dict[str, Stamper] = {}
-        loop = asyncio.get_running_loop()
-
-        def on_loop(handle: Callable[[Any], None]) -> Callable[[Any], None]:
-            def hand_over(message: Any) -> None:
-                loop.call_soon_threadsafe(handle, message)
-
-            return hand_over
-
         scene = world.scene
         on_bodies, on_objects = (
             partial(self._put, put) for put in (scene.put_bodies, scene.put_objects)
         )
-        state.subscribe_skeletons(node, prefix + topics.SKELETONS, on_loop(on_bodies))
-        state.subscribe_objects(node, prefix + topics.OBJECTS, on_loop(on_objects))
+        state.subscribe_skeletons(
+            node, prefix + topics.SKELETONS, gate.after_cast(on_bodies, hold=False)
+        )
+        state.subscribe_objects(
+            node, prefix + topics.OBJECTS, gate.after_cast(on_objects, hold=False)
+        )
         for kind, topic, handle, profile in (
             (Event, topics.EVENTS, self._on_event, qos.EVENTS),
             (Score, topics.SCORE, self._on_score, qos.FACT_READER),
             (Arena, topics.ARENA, self._on_arena, qos.FACT_READER),
         ):
-            node.create_subscription(kind, prefix + topic, on_loop(handle), profile)
+            node.create_subscription(
+                kind, prefix + topic, gate.after_cast(handle, hold=True), profile
+            )
         self._publish_skeleton = state.skeleton_publisher(node, prefix + topics.SOURCE_SKELETONS)
         self._publish_trackers = state.tracker_publisher(node, prefix + topics.SOURCE_TRACKERS)
         world.on_own_body = self._on_own_body

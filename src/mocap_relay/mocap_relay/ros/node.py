@@ -2,17 +2,21 @@
 
 import asyncio
 import contextlib
+import itertools
 import threading
 
 from rclpy.exceptions import InvalidTopicNameException
 from rclpy.node import Node
 
 from mocap_core.errors import MocapError
+from mocap_core.ros.diagnostics import DiagnosticsPublisher
 from mocap_core.ros.node import declare_settings, ros_process
 from mocap_core.ros.spinning import spinning
 from mocap_relay import running
 from mocap_relay.gateway.server import Gateway
+from mocap_relay.ros import reports, services
 from mocap_relay.ros.bridge import Bridge
+from mocap_relay.ros.cast import CastGate
 from mocap_relay.settings import DEFAULT_WORLD, RelaySettings
 
 
@@ -23,13 +27,9 @@ async def relay(stop: threading.Event) -> None:
     own_world = {node.get_namespace().strip("/") or DEFAULT_WORLD: ""}
     prefixes = {name.strip("/"): f"/{name.strip('/')}/" for name in settings.worlds} or own_world
     async with contextlib.AsyncExitStack() as stack:
-        gateway = Gateway(settings, list(prefixes))
-        for name, prefix in prefixes.items():
-            try:
-                world, pacer = gateway.worlds[name], gateway.pacers[name]
-                Bridge(node, prefix, world, pacer, settings.playout_delay)
-            except InvalidTopicNameException:
-                raise MocapError(f"the world {name!r} is not a valid ROS namespace") from None
+        gateway = Gateway(settings, list(prefixes), settings.state_folder)
+        gates = _connect(node, settings, gateway, prefixes)
+        diagnostics = DiagnosticsPublisher(node)
         stack.enter_context(spinning(node, stop))
         await stack.enter_async_context(gateway)
         if settings.nats:
@@ -37,8 +37,30 @@ async def relay(stop: threading.Event) -> None:
 
             await stack.enter_async_context(feeding_edges(gateway))
         node.get_logger().info(f"serving {', '.join(prefixes)} at {settings.url}")
-        while not stop.is_set():
+        for turn in itertools.takewhile(lambda _: not stop.is_set(), itertools.count(1)):
             await asyncio.sleep(0.1)
+            if turn % 10 == 0:
+                uncast = [name for name, gate in gates.items() if gate.waiting]
+                reports.publish_own(diagnostics, gateway, uncast)
+
+
+def _connect(
+    node: Node, settings: RelaySettings, gateway: Gateway, prefixes: dict[str, str]
+) -> dict[str, CastGate]:
+    gates, offices = {}, {}
+    for name, prefix in prefixes.items():
+        world, namespace = gateway.worlds[name], prefix.rstrip("/") or node.get_namespace()
+        office = offices[namespace] = gateway.offices[name]
+        try:
+            gates[name] = CastGate(node, prefix, world, office, settings.wait_for_cast)
+        except InvalidTopicNameException:
+            raise MocapError(f"the world {name!r} is not a valid ROS namespace") from None
+        Bridge(node, prefix, world, gateway.pacers[name], gates[name], settings.playout_delay)
+        office.services = services.WorldServices(node, namespace)
+        services.offer(node, prefix, office)
+        reports.follow_facts(node, prefix, office)
+    reports.follow_diagnostics(node, offices)
+    return gates
 
 
 def main() -> None:
