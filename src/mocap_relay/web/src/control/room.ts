@@ -38,6 +38,8 @@ export class Room {
   /** The last one is kept while the connection is down. */
   readonly report = signal<Report | null>(null);
   readonly warnings = computed(() => (this.report.value ? warningsOf(this.report.value) : []));
+  /** Keys of warnings that the operator has seen. One that ends and comes again is new. */
+  readonly acknowledged = signal<string[]>([]);
   /** Whether reports have stopped on a connection that still stands. */
   readonly late = signal(false);
   readonly log = signal<Line[]>([]);
@@ -176,6 +178,8 @@ export class Room {
   private read(report: Report): void {
     const before = this.warnings.value;
     this.report.value = report;
+    const standing = this.warnings.value.map(({ key }) => key);
+    this.acknowledged.value = this.acknowledged.value.filter((key) => standing.includes(key));
     this.history.value = withSample(this.history.value, report);
     this.write(warningNotes(before, this.warnings.value), report.time);
     this.awaitReport(true);

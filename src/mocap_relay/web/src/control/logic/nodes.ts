@@ -1,6 +1,7 @@
 /** What a report says of a world's nodes: its sources, its games and the rest. */
 
 import type { Diagnostic, Report } from "../../client/reports";
+import { hasPlayedOut } from "./parts";
 
 /** Seconds. Nodes report once a second. */
 const OVERDUE = 4;
@@ -37,7 +38,8 @@ export function isSource({ values }: Diagnostic): boolean {
 /** A remote performer or a replay has no driver to report on it, so the stage's figures stand in. */
 export function sourcesOf({ diagnostics, company, services }: Report): Source[] {
   const drivers = new Map(diagnostics.filter(isSource).map((each) => [each.hardware_id, each]));
-  const names = new Set([...drivers.keys(), ...company.map(({ source }) => source)]);
+  const expected = company.filter((each) => !hasPlayedOut(each));
+  const names = new Set([...drivers.keys(), ...expected.map(({ source }) => source)]);
   return [...names]
     .filter(Boolean)
     .sort()

@@ -31,24 +31,29 @@ export function performerKey({ source, id }: { source: string; id: string }): st
   return source ? JSON.stringify([source, id]) : "";
 }
 
+/** The stage lists whoever was lost lately, but a replay that has ended is no loss. */
+export function hasPlayedOut({ source, state, role }: PerformerStatus): boolean {
+  return source.startsWith("replay/") && state === "lost" && !role;
+}
+
 /** In an order that does not depend on names or states, so that no row moves under a finger. */
 export function partsOf({ cast, company }: Report): Part[] {
   const roles = cast?.roles ?? [];
   const withRoles = roles.map((role): Part => {
     const performer = company.find((each) => each.role === role.name) ?? null;
     const state = performer?.state ?? (role.source ? "lost" : "not cast");
-    const key = performerKey(role) || `role ${role.name}`;
+    const key = role.id ? performerKey(role) : `role ${role.name}`;
     return { key, name: role.name, state, role, cast: true, performer };
   });
   const taken = new Set(withRoles.map(({ key }) => key));
   const others = company
-    .filter((each) => each.source && !taken.has(performerKey(each)))
+    .filter((each) => !each.role && !hasPlayedOut(each) && !taken.has(performerKey(each)))
     .map((performer): Part => {
       const { name, state, source, id } = performer;
       const role = { ...BLANK_ROLE, name, source, id };
       return { key: performerKey(role), name, state, role, cast: false, performer };
     });
-  const unplayed = ({ role }: Part) => Number(!role.source);
+  const unplayed = ({ role }: Part) => Number(!role.id);
   return [...withRoles, ...others].sort(
     (a, b) => unplayed(a) - unplayed(b) || a.key.localeCompare(b.key, "en", { numeric: true }),
   );
@@ -59,5 +64,5 @@ export function describePerformer(
   { source, id }: { source: string; id: string },
   name = "",
 ): string {
-  return name === source ? source : `${name || id} · ${source}`;
+  return [source, ""].includes(name || id) ? source : `${name || id} · ${source}`;
 }

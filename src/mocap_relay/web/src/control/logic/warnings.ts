@@ -9,6 +9,7 @@ import { size } from "./units";
 /** Seconds without a frame. It matters for a hidden or frozen role, whose state does not tell. */
 const QUIET = 1;
 const LOW_DISK_BYTES = 1e9;
+const MISSING = "'s performer is missing";
 
 export interface Warning {
   /** The same for as long as the cause lasts, though the words may change. */
@@ -28,7 +29,9 @@ export function warningsOf(report: Report): Warning[] {
   const ailing = report.diagnostics.flatMap((node) => {
     const { ok, message } = healthOf(node);
     const subject = isSource(node) ? node.hardware_id : nodeName(node);
-    return ok ? [] : { key: node.name, subject, words: `· ${message}` };
+    // The stage also reports each missing performer, who has a warning already.
+    const news = ok ? [] : message.split("; ").filter((each) => !each.endsWith(MISSING));
+    return news.length ? { key: node.name, subject, words: `· ${news.join("; ")}` } : [];
   });
   const all = [...quiet, ...ailing];
   const { recording } = report;

@@ -1,15 +1,26 @@
 /** Warnings and the outcomes of actions. Neither moves a control when it appears. */
 
+import { counted } from "../logic/units";
 import type { Room } from "../room";
 
 export function Warnings({ room }: { room: Room }) {
+  const all = room.warnings.value;
+  const fresh = all.filter(({ key }) => !room.acknowledged.value.includes(key));
+  const toggle = () => (room.acknowledged.value = fresh.length ? all.map(({ key }) => key) : []);
   return (
-    <div class="warnings" role="alert" aria-label="Warnings" aria-atomic={false}>
-      {room.warnings.value.map(({ key, subject, words }) => (
-        <p key={key}>
-          <bdi>{subject}</bdi> {words}
-        </p>
-      ))}
+    <div class="warnings">
+      <div role="alert" aria-label="Warnings" aria-atomic={false}>
+        {fresh.map(({ key, subject, words }) => (
+          <p key={key}>
+            <bdi>{subject}</bdi> {words}
+          </p>
+        ))}
+      </div>
+      {all.length > 0 && (
+        <button onClick={toggle}>
+          {fresh.length ? "Acknowledge" : counted(all.length, "warning")}
+        </button>
+      )}
     </div>
   );
 }

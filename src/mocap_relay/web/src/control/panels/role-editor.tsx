@@ -3,7 +3,7 @@
 import { useRef } from "preact/hooks";
 
 import type { Part } from "../logic/parts";
-import { BLANK_ROLE, describePerformer, partsOf } from "../logic/parts";
+import { BLANK_ROLE, describePerformer, partsOf, performerKey } from "../logic/parts";
 import { changesOf, fieldsOf } from "../logic/role-form";
 import { Guarded } from "../widgets/buttons";
 import type { Values } from "../widgets/forms";
@@ -46,10 +46,10 @@ export function RoleEditor({ room, report, opened, close }: Props) {
   };
 
   const performers = parts
-    .filter(({ role }) => role.source)
+    .filter(({ role, key }) => role.id || (role.source && key === opened?.key))
     .map(({ key, role, cast, performer }) => {
       const busy = cast && key !== opened?.key ? ` (plays ${role.name})` : "";
-      return [key, describePerformer(role, performer?.given_name) + busy] as const;
+      return [performerKey(role), describePerformer(role, performer?.given_name) + busy] as const;
     });
   const takes = report.recording?.takes ?? [];
   const understudies = [
