@@ -15,6 +15,7 @@ from mocap_core import user_folders
 from mocap_core.names import unique
 from mocap_core.settings import as_parameters
 from mocap_stage.settings import StageSettings
+from mocap_stage.takes.settings import AUTO, PERFORM, WATCH, takes_folder
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,15 @@ def nodes_of(show: Show, state_folder: Path) -> list[NodeSpec]:
     for name, world in show.worlds.items():
         stage = as_parameters(stage_settings(show, name, state_folder))
         nodes.append(NodeSpec("mocap_stage", "stage", name, "stage", stage))
+        nodes += _take_nodes(name, world, state_folder)
         nodes += _world_nodes(name, world, state_folder)
     return nodes
 
 
 def stage_settings(show: Show, world: str, state_folder: Path) -> StageSettings:
     """The cast of a show that has a file outlives the run too."""
-    stage = show.worlds[world].stage
+    takes = takes_folder(show.worlds[world].record.folder, world)
+    stage = dataclasses.replace(show.worlds[world].stage, takes=takes)
     if show.file:
         digest = hashlib.sha256(bytes(show.file)).hexdigest()[:8]
         state_folder = user_folders.state_folder() / "casts" / f"{show.file.stem[:64]}-{digest}"
@@ -62,6 +65,16 @@ def label(node: NodeSpec, show: Show) -> str:
     return f"{node.world}/{node.name}" if one_of_several else node.name
 
 
+def _take_nodes(name: str, world: World, state_folder: Path) -> Iterator[NodeSpec]:
+    folder = {"folder": str(takes_folder(world.record.folder, name))}
+    own = {"state_file": str(state_folder / f"{name}.recorder.json"), **folder}
+    yield NodeSpec("mocap_stage", "recorder", name, "recorder", as_parameters(world.record) | own)
+    replay = world.replay
+    if replay.take and replay.mode == AUTO:  # The games will not be up in time for it to see them
+        replay = dataclasses.replace(replay, mode=PERFORM if world.games else WATCH)
+    yield NodeSpec("mocap_stage", "replayer", name, "replayer", as_parameters(replay) | folder)
+
+
 def _world_nodes(name: str, world: World, state_folder: Path) -> Iterator[NodeSpec]:
     # Even where no source has trackers, a remote performer may send some.
     yield NodeSpec("mocap_body", "body", name, "body", as_parameters(world.body))
@@ -72,7 +85,8 @@ def _world_nodes(name: str, world: World, state_folder: Path) -> Iterator[NodeSp
         )
     if world.gestures:
         yield NodeSpec("mocap_drivers", "gestures", name, "gestures", as_parameters(world.gestures))
-    taken = {"relay", "stage", "body", "gestures", *(game.type for game in world.games)}
+    taken = {"relay", "stage", "recorder", "replayer", "body", "gestures"}
+    taken |= {game.type for game in world.games}
     for output in world.outputs:
         executable = f"{output.type}_out"
         taken.add(node := unique(executable, taken))

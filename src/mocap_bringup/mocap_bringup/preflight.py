@@ -9,6 +9,7 @@ from mocap_bringup.show import Show
 from mocap_core import settings
 from mocap_core.errors import MocapError
 from mocap_core.motion_files import read_motions
+from mocap_core.takes import Take
 from mocap_drivers.bvh.settings import BvhSettings
 from mocap_stage.casting.recordings import read_understudy
 from mocap_stage.settings import IDLE
@@ -23,6 +24,9 @@ def check_files(show: Show) -> None:
             except MocapError as error:
                 raise (source.place.error(error) if source.place else error) from None
     for world in show.worlds:
+        if path := show.worlds[world].replay.take:
+            with Take(path) as take:
+                take.bodies_topic()
         stage = stage_settings(show, world, Path())
         for role in stage.roles():
             if role.understudy not in ("", IDLE):

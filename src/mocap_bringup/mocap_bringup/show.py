@@ -22,11 +22,15 @@ from mocap_relay.settings import DEFAULT_WORLD, GatewaySettings, is_loopback
 from mocap_sports.catalog import SETTINGS as GAMES
 from mocap_sports.settings import GameSettings
 from mocap_stage.settings import Role, StageSettings
+from mocap_stage.takes.settings import WATCH, RecordSettings, ReplaySettings
 
 S = TypeVar("S")
 
 VERSION = 1
-_WORLD_KEYS = ("sources", "games", "body", "gestures", "outputs", "cast", "cues")
+_WORLD_KEYS = (
+    *("sources", "games", "body", "gestures", "outputs"),
+    *("cast", "cues", "record", "replay"),
+)
 _WORLD_NAME = re.compile(r"(?!.*__)[A-Za-z][A-Za-z0-9_]{0,63}")
 
 
@@ -64,6 +68,8 @@ class World:
     gestures: GestureSettings | None = None
     outputs: tuple[Output, ...] = ()
     stage: StageSettings = field(default_factory=StageSettings)
+    record: RecordSettings = field(default_factory=RecordSettings)
+    replay: ReplaySettings = field(default_factory=ReplaySettings)
 
 
 @dataclass(frozen=True)
@@ -102,6 +108,8 @@ def load_show(path: Path | str) -> Show:
     show = dataclasses.replace(show, file=Path(path).resolve())
     _refuse_repeats([(f"port {s.port}", s.place) for s in show.sources if s.port])
     _refuse_feedback(show)
+    if show.sources and any(world.replay.clock for world in show.worlds.values()):
+        raise MocapError(f"{path}: a replay's clock is refused in a show with live sources")
     return show
 
 
@@ -116,6 +124,14 @@ def _refuse_feedback(show: Show) -> None:
                 )
 
 
+def check_world_name(name: str) -> None:
+    if not _WORLD_NAME.fullmatch(name):
+        raise MocapError(
+            f"{name!r} cannot be a world's name, which is a ROS namespace: "
+            "use a letter, then up to 63 letters, digits and single underscores"
+        )
+
+
 def _worlds(top: dict[str, Entry]) -> dict[str, World]:
     declared = _mapping(top["worlds"], "worlds") if "worlds" in top else {}
     worlds = {}
@@ -126,11 +142,10 @@ def _worlds(top: dict[str, Entry]) -> dict[str, World]:
             raise entry.place.error(
                 f"the top-level sources, games and body already make the world {name!r}"
             )
-        if not _WORLD_NAME.fullmatch(name):
-            raise entry.place.error(
-                f"{name!r} cannot be a world's name, which is a ROS namespace: "
-                "use a letter, then up to 63 letters, digits and single underscores"
-            )
+        try:
+            check_world_name(name)
+        except MocapError as error:
+            raise entry.place.error(error) from None
         keys = _keys(entry, f"the world {name!r}")
         _only(keys, _WORLD_KEYS)
         worlds[name] = _world(keys)
@@ -153,7 +168,33 @@ def _world(keys: dict[str, Entry]) -> World:
         _section(GestureSettings, keys, "gestures") if "gestures" in keys else None,
         tuple(Output(*_typed(entry, "output", OUTPUTS)) for entry in _list(keys, "outputs")),
         stage=_stage(keys),
+        record=_record(keys),
+        replay=_replay(keys),
     )
+
+
+def _record(keys: dict[str, Entry]) -> RecordSettings:
+    """`record: true` and `record: FOLDER` both start at once."""
+    entry = keys.get("record")
+    if not entry or not isinstance(entry.value, str):
+        return _section(RecordSettings, keys, "record")
+    try:
+        return RecordSettings(start=settings.scalar(entry.value, bool, {}))
+    except ValueError:
+        short = {"folder": entry, "start": entry._replace(value="true")}
+        return _settings(RecordSettings, short, entry.place)
+
+
+def _replay(keys: dict[str, Entry]) -> ReplaySettings:
+    if not (entry := keys.get("replay")) or entry.value is None:
+        return ReplaySettings()
+    given = {"take": entry} if isinstance(entry.value, str) else _keys(entry, "replay")
+    replay = _settings(ReplaySettings, given, entry.place)
+    if not replay.take:
+        raise entry.place.error("replay needs a take: the path of its folder")
+    if replay.mode == WATCH and _list(keys, "games"):
+        raise entry.place.error("a game would score a watched take again; use mode: perform")
+    return replay
 
 
 def _stage(keys: dict[str, Entry]) -> StageSettings:

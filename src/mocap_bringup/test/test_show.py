@@ -146,9 +146,10 @@ def test_default_names_are_unique_and_do_not_depend_on_the_order(load):
 
 def test_every_world_gets_its_own_nodes_and_one_relay_serves_them(load):
     nodes = nodes_of(load(SHOW), Path("/state"))
+    always = ("stage", "recorder", "replayer", "body")
     assert [(node.world, node.executable) for node in nodes] == [
-        *[("mocap", name) for name in ("relay", "stage", "body", "sports", "xsens", "bvh")],
-        *[("rehearsal", name) for name in ("stage", "body", "scripted")],
+        *[("mocap", name) for name in ("relay", *always, "sports", "xsens", "bvh")],
+        *[("rehearsal", name) for name in (*always, "scripted")],
     ]
     assert nodes[0].parameters == {"port": 3100, "worlds": ["mocap", "rehearsal"]}
     assert Path(nodes[3].parameters["state_file"]).parent == Path("/state")

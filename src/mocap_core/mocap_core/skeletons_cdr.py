@@ -51,6 +51,11 @@ def decode_origin(data: bytes) -> tuple[Origin, int]:
     return Origin(source, epoch, sequence, stamp_ns, part, parts), at + _FRAME.size
 
 
+def decode_ids(data: bytes, at: int, after_rig: bool) -> tuple[str, ...]:
+    """From where `decode_origin` ends. Only in `Skeletons` does a rig's name come first."""
+    return _read_strings(data, _read_string(data, at)[1] if after_rig else at)[0]
+
+
 class Reader:
     """Remembers each source's labels, which seldom change, so as not to decode them again."""
 

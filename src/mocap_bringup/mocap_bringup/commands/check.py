@@ -32,6 +32,9 @@ def run(arguments: argparse.Namespace) -> int:
             _describe("  role", role)
         if world.stage.cues:
             print("  cues", ", ".join(world.stage.cues))
+        for key in ("record", "replay"):
+            if as_parameters(getattr(world, key)):
+                _describe(f"  {key}", getattr(world, key))
     print(f"gateway {show.gateway.url}")
     print("ROS is open to the network" if show.ros_network else "ROS stays on this machine")
     print(f"{arguments.show} is valid")

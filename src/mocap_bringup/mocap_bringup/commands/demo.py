@@ -42,11 +42,11 @@ def run(arguments: argparse.Namespace) -> int:
     commentary = Program(
         "events", [sys.executable, "-m", "mocap_bringup.commentary", show.gateway.url]
     )
-    run_show(show, arguments.seconds, None if arguments.no_browser else _open_browser, commentary)
+    run_show(show, arguments.seconds, None if arguments.no_browser else open_browser, commentary)
     return 0
 
 
-def _open_browser(url: str) -> None:
+def open_browser(url: str) -> None:
     # Without a display, Python would start a text browser in this terminal.
     if any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")):
         # Apart from us, because some browsers do not return, and Ctrl-C should not close one.

@@ -1,6 +1,7 @@
 """Writes a take: a rosbag2 folder with MCAP storage."""
 
 import contextlib
+import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -23,6 +24,17 @@ FILE_NS = 3600 * NANOSECONDS
 """A file's index stays in memory until it is closed, so a long take is split."""
 
 
+def require_unused(folder: Path) -> None:
+    """An empty folder will do."""
+    try:
+        if not any(folder.iterdir()):
+            return
+    except OSError:
+        if not os.path.lexists(folder):
+            return
+    raise MocapError(f"{folder} already exists, and a take is never overwritten")
+
+
 class TakeWriter:
     """Never overwrites. After a `MocapError`, all that was flushed is still a whole take."""
 
@@ -34,9 +46,8 @@ class TakeWriter:
         self._closed_bytes = self._last_ns = 0
         self._chunk_ends_ns: int | None = None
         self._failed = False
+        require_unused(folder)
         with self._writing():
-            if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-                raise MocapError(f"{folder} already exists, and a take is never overwritten")
             folder.mkdir(parents=True, exist_ok=True)
             self._open_file()
         self.checkpoint()

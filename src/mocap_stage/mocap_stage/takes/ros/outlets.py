@@ -1,0 +1,220 @@
+"""Where each topic of a take goes when it is replayed, and how it is changed on the way."""
+
+import copy
+import dataclasses
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Any
+
+from rclpy.exceptions import InvalidTopicNameException
+from rclpy.node import Node
+from rclpy.publisher import Publisher
+from rclpy.qos import DurabilityPolicy, QoSProfile
+
+from mocap_core import quat, skeletons_cdr
+from mocap_core.errors import MocapError
+from mocap_core.frames import NANOSECONDS, new_epoch
+from mocap_core.poses import Poses
+from mocap_core.ros import messages, qos, topics
+from mocap_core.takes import Take
+from mocap_core.takes.bodies import encode_bodies
+from mocap_msgs.msg import EventId, Objects, Score
+from mocap_stage.takes.ros import definitions, world
+from mocap_stage.takes.ros.facts import Facts, Key, decode
+from mocap_stage.takes.run import Run
+from mocap_stage.takes.schedule import Item
+
+_STAGES_OWN = ("join", "leave", "rename")
+"""The stage raises these again for the replayed bodies."""
+_NOT_REPLAYED = ("/clock", "/rosout", "/parameter_events", topics.DIAGNOSTICS)
+_OF_THE_NIGHT = (topics.COMPANY, topics.RECORDING, topics.REPLAY)
+_OTHER_QOS = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+"""Reliable and kept, which suits every subscriber."""
+_REMEMBERED_IDS = 4096
+
+_Id = tuple[str, int, int]
+
+
+class Outlets:
+    """Bodies go to the stage as a source, since it alone publishes `skeletons`. They are the ones
+    that it showed, under new keys, so nothing casts, infers or re-centres them a second time.
+    """
+
+    def __init__(self, node: Node, take: Take, whole_world: bool) -> None:
+        self._node, self._take, self._whole_world = node, take, whole_world
+        bodies = take.bodies_topic()
+        self._facts = Facts(take)
+        self._publishers: list[Publisher] = []
+        self.routes: dict[str, Callable[[Item, Run], None]] = {}
+        """By the topic's name in the take."""
+        self.state: set[str] = set()
+        self._read_bodies = messages.skeleton_bytes_reader()
+        self._writers: dict[Key, Publisher] = {}
+        self._standing: dict[Key, int] = {}
+        self._epoch, self._sequence = new_epoch(), 0
+        self._ids: dict[_Id, EventId] = {}
+        self._early_twins: dict[_Id, Callable[[], None]] = {}
+
+        self._route_state(bodies, topics.SOURCE_SKELETONS, self._send_bodies)
+        self._route_state(take.staged(topics.HANDS), topics.SOURCE_HANDS, _send_state)
+        self._route_state(take.staged(topics.FACES), topics.SOURCE_FACES, _send_state)
+        if whole_world:
+            self._route_state(take.topic(topics.OBJECTS), topics.OBJECTS, _send_objects)
+            self._route_events(topics.EVENTS, self._send_event)
+            for topic in world.TWINS:
+                self._route_events(topic, self._send_twin)
+            self._route_others()
+
+    def send(self, item: Item, run: Run) -> None:
+        try:
+            self.routes[item.topic](item, run)
+        except MocapError as error:
+            self._take.warn(f"on {item.topic}, {error}")
+
+    def begin(self) -> None:
+        """Before each run."""
+        self._standing.clear()
+        self._ids.clear()
+        self._early_twins.clear()
+
+    def update_facts(self, run: Run) -> None:
+        if not self._whole_world:
+            return
+        for key, since_ns, recorded in self._facts.of_games(run.position_ns):
+            if self._standing.get(key) == since_ns:
+                continue
+            self._standing[key], fact = since_ns, copy.deepcopy(recorded)
+            if isinstance(fact, Score):
+                passed_s = max(run.position_ns - since_ns, 0) / NANOSECONDS
+                fact.seconds_left = max(fact.seconds_left - passed_s, 0.0)
+                fact.header.stamp = messages.to_time(run.stamp(run.position_ns))
+            if key not in self._writers:
+                self._writers[key] = self._publisher(type(fact), key[0], qos.FACT_WRITER)
+            self._writers[key].publish(fact)
+
+    def close(self) -> None:
+        for publisher in self._publishers:
+            self._node.destroy_publisher(publisher)
+
+    def _publisher(self, message_type: Any, topic: str, profile: QoSProfile) -> Publisher:
+        self._publishers.append(self._node.create_publisher(message_type, topic, profile))
+        return self._publishers[-1]
+
+    def _has(self, recorded: str | None, message_type: Any) -> bool:
+        return self._take.types.get(recorded or "") == definitions.type_name(message_type)
+
+    def _route_state(self, recorded: str | None, topic: str, send: Callable[..., None]) -> None:
+        if recorded and self._has(recorded, world.STATE[topic]):
+            publisher = self._publisher(world.STATE[topic], topic, qos.STATE)
+            self.routes[recorded] = partial(send, publisher)
+            self.state.add(recorded)
+
+    def _route_events(self, topic: str, send: Callable[..., None]) -> None:
+        if self._has(self._take.topic(topic), world.EVENTS[topic]):
+            publisher = self._publisher(world.EVENTS[topic], topic, qos.EVENTS)
+            self.routes[self._take.topic(topic)] = partial(send, publisher)
+
+    def _route_others(self) -> None:
+        """Unchanged, but never into the topics of this world or of another."""
+        own = [f"/{each}" for each in (*world.STATE, *world.EVENTS, *world.FACTS, *_OF_THE_NIGHT)]
+        for name, type in self._take.types.items():
+            ours = type.startswith("mocap_msgs/") and name.endswith(tuple(own))
+            if ours or name in self.routes or name in _NOT_REPLAYED:
+                continue
+            topic = name.removeprefix(self._take.topic("")) if self._take.world else name
+            try:
+                publisher = self._publisher(definitions.message_class(type), topic, _OTHER_QOS)
+            except (MocapError, InvalidTopicNameException) as error:
+                self._take.warn(f"{name} is left out: {str(error).splitlines()[0]}")
+            else:
+                self.routes[name] = partial(_send_unchanged, publisher)
+
+    def _send_bodies(self, publisher: Publisher, item: Item, run: Run) -> None:
+        unseen = self._facts.unseen(item.time_ns)
+        if not item.before and not unseen:
+            _send_state(publisher, item, run)
+            return
+        frame = self._read_bodies(item.data)
+        poses = frame.poses
+        if item.before:
+            poses = _between(self._read_bodies(item.before.data).poses, poses, item.fraction)
+        if rows := [row for row, name in enumerate(frame.names) if name not in unseen]:
+            ids, names = _rows(frame.ids, rows), _rows(frame.names, rows)
+            origin = run.origin(item, frame.origin)
+            publisher.publish(encode_bodies(origin, ids, names, poses[rows]))
+
+    def _send_event(self, publisher: Publisher, item: Item, run: Run) -> None:
+        event = decode(item.data, publisher.msg_type)
+        if event.kind in _STAGES_OWN or event.performer in self._facts.unseen(item.time_ns):
+            return
+        # As the replayer's own, or a gateway would drop the events of a second pass as repeats.
+        self._sequence += 1
+        recorded, origin = _id(event.id), self._node.get_fully_qualified_name()
+        event.id = EventId(origin=origin, epoch=self._epoch, sequence=self._sequence)
+        _remember(self._ids, recorded, event.id)
+        publisher.publish(_restamped(event, item, run))
+        if send_twin := self._early_twins.pop(recorded, None):
+            send_twin()
+
+    def _send_twin(self, publisher: Publisher, item: Item, run: Run) -> None:
+        twin = decode(item.data, publisher.msg_type)
+        if _id(twin.id) not in self._ids and self._take.topic(topics.EVENTS) in self.routes:
+            send = partial(self._send_twin, publisher, item, run)
+            _remember(self._early_twins, _id(twin.id), send)
+            return
+        for field in ("id", "shot"):
+            if recorded := getattr(twin, field, None):
+                setattr(twin, field, self._ids.get(_id(recorded), recorded))
+        publisher.publish(_restamped(twin, item, run))
+
+
+def _send_unchanged(publisher: Publisher, item: Item, _run: Run) -> None:
+    publisher.publish(item.data)
+
+
+def _send_state(publisher: Publisher, item: Item, run: Run) -> None:
+    if (frame := item.frame) and not item.before:
+        start = skeletons_cdr.encode_origin(messages.WORLD_FRAME, run.origin(item, frame.origin))
+        publisher.publish(start + frame.data[frame.rest :])
+
+
+def _send_objects(publisher: Publisher, item: Item, run: Run) -> None:
+    if not item.before:
+        _send_state(publisher, item, run)
+        return
+    a, b = (messages.from_objects(decode(data, Objects)) for data in (item.before.data, item.data))
+    poses = _between(*(Poses(x.positions, x.rotations, x.sizes) for x in (a, b)), item.fraction)
+    frame = dataclasses.replace(
+        b, origin=run.origin(item, b.origin), positions=poses.positions, rotations=poses.rotations
+    )
+    publisher.publish(messages.to_objects(frame))
+
+
+def _between(a: Poses, b: Poses, fraction: float) -> Poses:
+    """In straight lines, as the games blend two frames, so these tell them nothing new."""
+    if a.positions.shape != b.positions.shape:
+        return b
+    positions = a.positions + (b.positions - a.positions) * fraction
+    return Poses(positions, quat.slerp(a.rotations, b.rotations, fraction), b.confidences)
+
+
+def _restamped(event: Any, item: Item, run: Run) -> Any:
+    happened_ns = messages.from_time(event.header.stamp)
+    on_the_takes_clock = abs(item.time_ns - happened_ns) < 2 * NANOSECONDS
+    stamp_ns = run.stamp(happened_ns if on_the_takes_clock else item.time_ns)
+    event.header.stamp = messages.to_time(stamp_ns)
+    return event
+
+
+def _rows(labels: tuple[str, ...], rows: Collection[int]) -> list[str]:
+    return [labels[row] for row in rows]
+
+
+def _id(id: EventId) -> _Id:
+    return id.origin, id.epoch, id.sequence
+
+
+def _remember(memory: dict[_Id, Any], key: _Id, value: object) -> None:
+    memory[key] = value
+    if len(memory) > _REMEMBERED_IDS:
+        del memory[next(iter(memory))]
