@@ -152,8 +152,8 @@ def test_every_world_gets_its_own_nodes_and_one_relay_serves_them(load):
         *[("rehearsal", name) for name in (*always, "scripted")],
     ]
     assert nodes[0].parameters == {"port": 3100, "worlds": ["mocap", "rehearsal"]}
-    assert Path(nodes[3].parameters["state_file"]).parent == Path("/state")
-    assert settings.load(DRIVERS["bvh"], nodes[5].parameters) == load(SHOW).sources[1].settings
+    assert Path(nodes[5].parameters["state_file"]).parent == Path("/state")
+    assert settings.load(DRIVERS["bvh"], nodes[7].parameters) == load(SHOW).sources[1].settings
 
 
 def test_any_source_name_gives_a_node_name_of_its_own(load):
@@ -161,7 +161,7 @@ def test_any_source_name_gives_a_node_name_of_its_own(load):
     items = ", ".join(f"{{type: scripted, name: {name}}}" for name in awkward)
     nodes = nodes_of(load(f"sources: [{items}]"), Path())
     expected = ["zoe_b", "zoe_b_2", "scripted_06_14", "scripted", "scripted_2", "stage_2"]
-    assert [node.name for node in nodes[3:]] == expected
+    assert [node.name for node in nodes[5:]] == expected
 
 
 @pytest.mark.parametrize("content", [None, "HIERARCHY\nROOT Hips\n{\n  OFFSET 0 zero 0\n"])
