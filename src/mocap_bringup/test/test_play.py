@@ -87,6 +87,14 @@ def test_boxers_from_separate_rooms_meet_and_one_who_drifts_can_be_brought_back(
     assert hit["position"] == pytest.approx([1, 2.215, 1.65], abs=0.01)
 
 
+def test_a_boxer_whose_shoulders_turn_as_the_stage_moves_them_is_moved_again():
+    times, turning = np.arange(60) / 30, Poses.t_pose(60)
+    turning.position("left_upper_arm")[5:, 0] = 0.3
+    pair = [Motion("Ada", times, turning), Motion("Bo", times, Poses.t_pose(60))]
+    events = offline.play("boxing", pair, stage=Recentring())
+    assert sorted(e.performer for e in events if e.kind == "recentre") == ["Ada", "Ada", "Bo"]
+
+
 def test_real_shadow_boxers_punch_alone_and_land_the_same_at_30_hz(data):
     clips = ("13_18.daz.bvh.xz", "14_02.from-amc.bvh.xz")
     whole = [offline.read(data / "cmu/bvh" / clip)[0] for clip in clips]

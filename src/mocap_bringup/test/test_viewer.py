@@ -92,6 +92,12 @@ def test_the_page_draws_moving_bodies_and_the_score_without_an_error(tab):
     row.locator(".points", has_text=re.compile("^[1-9]")).wait_for()
     page.locator("#feed li", has_text="Shooter").first.wait_for()
     page.locator("#traffic", has_text=re.compile(r"^\d+ ms · [\d.]+ kB/s")).wait_for()
+    page.locator("#scores .clock", has_text=re.compile(r"(Round \d|Rest) · 0:\d\d")).wait_for()
+    page.get_by_role("button", name="Replay the shot").click()
+    page.locator("#replaying").wait_for()
+    page.get_by_role("button", name="Behind Challenger").click()
+    page.get_by_role("button", name="Behind Champion").wait_for()
+    page.locator("#replaying").wait_for(state="hidden")
     assert page.locator("#notice").is_hidden()
     assert page.locator("canvas").get_attribute("data-quality") in ("low", "lowest")
     assert tab.errors == []

@@ -83,6 +83,7 @@ def play(
             events.append(event)
             if stage and event.kind == RECENTRE:
                 stage.ask(event.stamp_ns, json.dumps(event.details))
+        events += match.wait(now_ns)  # Those whose recordings have ended leave
     for later_ns in range(now_ns, now_ns + OVERTIME_NS, NANOSECONDS // 10):
         events += match.wait(later_ns)
     return sorted(events, key=lambda event: event.stamp_ns)

@@ -121,6 +121,13 @@ def test_a_punch_that_arrives_late_meets_the_head_where_it_was(mime):
     assert [event.time for event in events if event.kind == "hit"] == [approx(0.578, abs=0.01)]
 
 
+def test_a_boxer_whose_frames_have_stopped_cannot_be_hit_and_then_the_clock_stops():
+    jabs = {second + time: place for second in range(4) for time, place in JAB.items()}
+    board, ada = Scoreboard(), boxer("Ada", jabs, hz=30, seconds=4)
+    assert kinds(ada, boxer("Bo", seconds=0.9), board=board) == ["hit"]
+    assert board.recall("bout")[-1] == 178
+
+
 def test_rounds_rests_and_the_decision():
     jabs = {second + time: place for second in range(4) for time, place in JAB.items()}
     pair = boxer("Ada", jabs, hz=30, seconds=4.2), boxer("Bo", hz=30, seconds=4.2)

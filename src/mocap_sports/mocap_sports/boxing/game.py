@@ -19,6 +19,7 @@ ONE_PUNCH_NS = NANOSECONDS // 4
 """A hand's fastest instant and its landing belong to one punch if they are this close."""
 SETTLE_NS = NANOSECONDS // 2
 """The stage moves a boxer within this long of being asked. That jump is no punch."""
+RETRIES = 2
 
 
 class _Boxer:
@@ -29,6 +30,7 @@ class _Boxer:
         self.thrown_ns = dict.fromkeys(rig.SIDES, -math.inf)
         self.past = Past()
         self.wants_spawning = False
+        self.retries = 0
         self.moved_ns = -math.inf
 
     def see(self, player: Player) -> None:
@@ -65,9 +67,7 @@ class Boxing:
                 yield from self._begin(player.stamp_ns)
             elif player.key == min(self._boxers):
                 yield from self._keep_time(self._bout, player.stamp_ns)
-        if boxer.wants_spawning:
-            boxer.wants_spawning, boxer.moved_ns = False, player.stamp_ns
-            yield spawn.request(player, sorted(self._boxers).index(player.key), self._settings)
+        yield from self._place(boxer)
         yield from self._punches(boxer)
 
     def leave(self, key: PlayerKey) -> None:
@@ -148,6 +148,20 @@ class Boxing:
         if not spawn.squared_up(first.player.pose, second.player.pose, self._settings):
             first.wants_spawning = second.wants_spawning = True
 
+    def _place(self, boxer: _Boxer) -> Iterator[GameEvent]:
+        player, corner = boxer.player, sorted(self._boxers).index(boxer.player.key)
+        if boxer.wants_spawning:
+            boxer.wants_spawning, boxer.retries = False, RETRIES
+        elif not boxer.retries or abs(player.stamp_ns - boxer.moved_ns) < SETTLE_NS:
+            return
+        elif spawn.is_askew(player.pose, corner, self._settings):
+            boxer.retries -= 1
+        else:
+            boxer.retries = 0
+            return
+        boxer.moved_ns = player.stamp_ns
+        yield spawn.request(player, corner, self._settings)
+
     def _punches(self, boxer: _Boxer) -> Iterator[GameEvent]:
         player = boxer.player
         settling = any(
@@ -162,7 +176,7 @@ class Boxing:
         (other,) = (each for each in self._boxers.values() if each is not boxer)
         target = other.past.as_seen(player.stamp_ns, self._settings.latency_of(player.name))
         for side, fist in boxer.fists.items():
-            if landing := fist.land(boxer.past, *target):
+            if target and (landing := fist.land(boxer.past, *target)):
                 yield from self._throw(boxer, side, player.stamp_ns, landing.speed)
                 yield self._judge(player, other.player.name, side, landing)
 

@@ -24,8 +24,9 @@ GUARD = 0.45
 AIMED = math.cos(math.radians(45))
 RECOIL = 0.1
 """How far a fist must come back before it can land again."""
-HISTORY = 240
-"""Steps. An attacker whose frames come later than this is taken to be on another clock."""
+HISTORY, FROZEN, OTHER_CLOCK = 240, 60, 600
+"""In steps: how far back a late punch can be judged, how long after their last frame a boxer can
+still be hit, and how far apart two stamps must be to have nothing to do with each other."""
 
 _HEAD = rig.index("head")
 _WRISTS = [rig.index(f"{side}_hand") for side in rig.SIDES]
@@ -58,10 +59,13 @@ class Past:
         self.figures: deque[Figure] = deque(maxlen=HISTORY)
         self.stamp_ns = 0
 
-    def as_seen(self, stamp_ns: int, latency_s: float) -> tuple[Figure, Figure]:
+    def as_seen(self, stamp_ns: int, latency_s: float) -> tuple[Figure, Figure] | None:
         """Before and after the step that someone saw at that stamp."""
         behind = round((self.stamp_ns - stamp_ns) / STEP_NS)
-        back = max(round(latency_s / STEP_S) + (behind if abs(behind) < HISTORY else 0), 0)
+        behind = behind if abs(behind) < OTHER_CLOCK else 0
+        if behind < -FROZEN:
+            return None
+        back = max(round(latency_s / STEP_S) + behind, 0)
         last = len(self.figures) - 1
         return self.figures[max(last - back - 1, 0)], self.figures[max(last - back, 0)]
 

@@ -12,6 +12,7 @@ HALF_RING = 2.45
 """Of a 16-foot ring, inside the ropes."""
 CLOSEST = 0.35
 """Two heads nearer than this, in metres, are in different rooms."""
+ASKEW = math.radians(10)
 FACING = math.cos(math.radians(60))
 
 
@@ -20,7 +21,7 @@ def request(player: Player, corner: int, settings: BoxingSettings) -> GameEvent:
 
     The stage places the hips and turns the shoulders, which a boxer keeps at an angle.
     """
-    pose, facing = player.pose, math.radians(settings.yaw) + math.pi * corner
+    pose, facing = player.pose, _facing(corner, settings)
     turn = _direction(facing - _gaze(pose))
     head, hips, left, right = (
         complex(*pose.position(joint)[:2])
@@ -37,6 +38,11 @@ def request(player: Player, corner: int, settings: BoxingSettings) -> GameEvent:
     return GameEvent(player.stamp_ns, RECENTRE, player.name, details)
 
 
+def is_askew(pose: Poses, corner: int, settings: BoxingSettings) -> bool:
+    """After a move, as when the boxer's shoulders turned between the request and the stage's act."""
+    return abs(cmath.phase(_direction(_gaze(pose) - _facing(corner, settings)))) > ASKEW
+
+
 def squared_up(a: Poses, b: Poses, settings: BoxingSettings) -> bool:
     """Whether they already face each other in the ring, as when the show file places them."""
     heads = [complex(*(pose.position("head") - settings.position)[:2]) for pose in (a, b)]
@@ -47,6 +53,10 @@ def squared_up(a: Poses, b: Poses, settings: BoxingSettings) -> bool:
         (line / _direction(_gaze(pose))).real > FACING * abs(way)
         for pose, line in ((a, way), (b, -way))
     )
+
+
+def _facing(corner: int, settings: BoxingSettings) -> float:
+    return math.radians(settings.yaw) + math.pi * corner
 
 
 def _gaze(pose: Poses) -> float:

@@ -68,10 +68,11 @@ export class Stage extends Scene {
     this.gloves.update(scores.find(({ game }) => game === "boxing")?.players ?? [], bodies);
 
     this.performers = bodies.map((body) => ({ name: body.member.name, top: topOf(body) }));
-    for (const score of scores) this.aimPlayers(score);
     const people = this.performers.flatMap(({ top }) => [top, top.clone().setZ(0)]);
+    const action = new Box3().setFromPoints([...people, ...this.venue.sights]);
+    this.venue.arrange((game) => world.arena(game), action);
     this.sights = [...people, ...this.venue.sights];
-    this.venue.arrange((game) => world.arena(game), new Box3().setFromPoints(this.sights));
+    for (const score of scores) this.aimPlayers(score);
     this.venue.setShadowSize(quality.shadowSize);
     for (const part of [this.venue.hoop, this.venue.goal, this.impacts, this.landing]) {
       part.update(now);
