@@ -14,6 +14,6 @@ def test_bench_sports_measures_a_node_that_plays(processes, data):
     )
     status = bench.wait(100)
     cost, events, _ = json.loads(bench.output.splitlines()[-1])["checks"]
-    assert (cost["target"], status) == ("<= 33.3", 0 if cost["ok"] else 1)
+    assert (cost["target"], status) == ("<= 33.3", 0 if cost["ok"] and events["ok"] else 1)
     assert cost["value"] > 0
     assert events["value"] > 0

@@ -11,6 +11,7 @@ from mocap_core.frames import NANOSECONDS, BodyFrame, Stamper
 from mocap_core.motion import Motion
 from mocap_core.poses import Poses
 from mocap_core.ros import qos, state, topics
+from mocap_core.ros.messages import from_time
 from mocap_core.ros.node import init
 from mocap_core.ros.spinning import spinning
 from mocap_msgs.msg import Event, Score
@@ -28,7 +29,9 @@ class Players(contextlib.ExitStack):
         loops = [motion.at(np.arange(0, motion.duration, 1 / rate)) for motion in motions[:count]]
         self._loops = [loops[number % len(loops)] for number in range(count)]
         self._stampers = {name: Stamper(name) for name in self._names}
-        self.events = 0
+        self.sent: list[BodyFrame] = []
+        self.events: list[int] = []
+        """The stamps of the game's."""
         self.seen = 0
         """How many players the game has on its scoreboard."""
         init()
@@ -53,11 +56,12 @@ class Players(contextlib.ExitStack):
                 part = slice(first, first + per_source)
                 names = self._names[part]
                 origin = self._stampers[names[0]].next(round(stamp * NANOSECONDS))
-                self._publish(BodyFrame(origin, names, names, poses[part]))
+                self.sent.append(BodyFrame(origin, names, names, poses[part]))
+                self._publish(self.sent[-1])
         return frames / self._rate
 
-    def _on_event(self, _: Event) -> None:
-        self.events += 1
+    def _on_event(self, event: Event) -> None:
+        self.events.append(from_time(event.header.stamp))
 
     def _on_score(self, score: Score) -> None:
         self.seen = len(score.players)

@@ -11,16 +11,22 @@ import psutil
 
 from mocap_bringup.arguments import number
 from mocap_bringup.bench import reporting
-from mocap_bringup.bench.checks import Check, at_most
+from mocap_bringup.bench.checks import Check, at_least, at_most
 from mocap_bringup.bench.crowd import default_clips
 from mocap_bringup.bench.worker import cpu_seconds
 from mocap_core.errors import MocapError
+from mocap_core.frames import BodyFrame
 from mocap_core.motion import Motion
 from mocap_core.motion_files import read_motions
+from mocap_sports import catalog
+from mocap_sports.game import GameEvent
+from mocap_sports.match import Match
+from mocap_sports.score import Scoreboard
 
 PLAYERS, RATE = 10, 120
 MOST_PERCENT = 33.3
-START_WITHIN_S = 90.0
+LEAST_EVENTS = 90
+START_WITHIN_S, SETTLE_S = 90.0, 2.0
 SCENARIOS = {
     "one-source": ("basketball", PLAYERS),
     "ten-sources": ("basketball", 1),
@@ -61,14 +67,28 @@ def _measure(scenario: str, motions: Sequence[Motion], seconds: float) -> Iterat
             if time.monotonic() > deadline or node.status() == psutil.STATUS_ZOMBIE:
                 raise MocapError("the sports node did not start, or nothing reaches it")
             players.play(0.5, per_source)
-        cpu, events = cpu_seconds(node), players.events
+        # The node joined at some frame of the last play: from here on it has them all.
+        first = len(players.sent)
+        players.play(SETTLE_S, per_source)
+        cpu, start_ns = cpu_seconds(node), players.sent[-1].origin.stamp_ns
         # Over the motion's length, not the time taken, so that a source that lags does not help.
         played = players.play(seconds, per_source)
-        percent, events = 100 * (cpu_seconds(node) - cpu) / played, players.events - events
+        percent = 100 * (cpu_seconds(node) - cpu) / played
+        window = range(start_ns, players.sent[-1].origin.stamp_ns)
+        players.play(1, per_source)
+    live = sum(stamp_ns in window for stamp_ns in players.events)
+    due = sum(event.stamp_ns in window for event in _replayed(game, players.sent[first:]))
     sources = "one source" if per_source == PLAYERS else "a source each"
     name = f"{game}, {PLAYERS} players at {RATE} Hz, {sources}"
     yield at_most(f"{name}: % of a core", percent, MOST_PERCENT)
-    yield Check(f"{name}: events", events)
+    # A node that dropped frames would be cheap, but would lose events.
+    yield at_least(f"{name}: % of events", 100 * live / due if due else 100, LEAST_EVENTS)
+
+
+def _replayed(game: str, frames: Sequence[BodyFrame]) -> list[GameEvent]:
+    kind = catalog.find(game)
+    match = Match(kind.create(kind.settings(), Scoreboard()))
+    return [event for frame in frames for event in match.feed(frame, frame.origin.stamp_ns)]
 
 
 @contextlib.contextmanager
