@@ -193,3 +193,10 @@ def test_the_coach_is_told_how_the_body_moved_and_where_the_ball_comes_down(mime
     (weak,) = (event.details for event in shots(mime.shot(1.4, seconds=1.5)))
     assert (weak["entry_angle"], weak["landing"][2]) == approx((0, 0.12), abs=0.005)
     assert weak["miss_long"] < -2
+
+
+@pytest.mark.parametrize("position", [(0.3, 0, 0), (5000, 0, 0), (4, 0, 30), (4, 0, -30)])
+def test_a_shot_is_called_wherever_the_ring_is(mime, position):
+    shot, call = play(mime.shot(hz=30, seconds=1.4), position=position, assist=1)
+    assert shot.details["speed"] <= 32
+    assert call.kind in ("basket", "miss")

@@ -101,7 +101,7 @@ def backspin(velocity: Floats) -> Floats:
 def ideal_velocity(position: Floats) -> Floats:
     """The velocity that drops the ball through the middle of the ring, with drag and lift."""
     target = Z * court.RING_HEIGHT
-    way = target - position
+    way = (target - position).clip(-100, 100)
     seconds = _flight_time(math.hypot(way[0], way[1]), float(way[2]))
     velocity: Floats = way / seconds + Z * (GRAVITY * seconds / 2)
     # The air changes a vacuum's answer by a fraction, so each correction leaves a fraction.
@@ -111,6 +111,8 @@ def ideal_velocity(position: Floats) -> Floats:
             ball.advance(seconds / 40)
         error = target - ball.position
         velocity = velocity + error / seconds
+        # From outside any court there is no answer, and the corrections would grow without end.
+        velocity *= 2 * FASTEST / max(math.hypot(*velocity), 2 * FASTEST)
         if np.abs(error).max() < 0.002:
             break
     return velocity

@@ -11,7 +11,7 @@ from mocap_sports.basketball import gestures, vectors
 from mocap_sports.basketball.body import Past, body_of
 from mocap_sports.basketball.handling import Handling
 from mocap_sports.basketball.vectors import Vector
-from mocap_sports.game import STEP_S, GameEvent, Player, rounded
+from mocap_sports.game import RECENTRE, STEP_S, GameEvent, Player, rounded
 
 RECENTRE_AFTER_S = 1.0
 """For which the forearms stay crossed above the head."""
@@ -58,4 +58,4 @@ class Athlete:
         yaw = vectors.heading(self._court.vectors_out(np.array([-x, -y, 0.0])).tolist())
         source, id = self.player.key
         position = self.in_world((x, y, 0.0))
-        return self.event("recentre", source=source, id=id, position=position, yaw=rounded(yaw))
+        return self.event(RECENTRE, source=source, id=id, position=position, yaw=rounded(yaw))

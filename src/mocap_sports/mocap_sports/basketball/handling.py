@@ -57,6 +57,11 @@ class Handling:
             claims = [arm.height + 2 * arm.upturned for arm in arms]
             if claims[1 - self.side] > claims[self.side] + 0.15:
                 self.side = 1 - self.side
+        elif self.grip == "dribble":
+            # In a crossover, the other hand comes up to meet the ball.
+            own, other = (past.push(side)[2] for side in (self.side, 1 - self.side))
+            if other > max(own, 0) + 0.4 and arms[1 - self.side].height > arms[self.side].height:
+                self.side = 1 - self.side
         elif self.grip is None and arms[1 - self.side].upturned:
             self.side = self.side if arms[self.side].upturned else 1 - self.side
         if arms[self.side].upturned:
