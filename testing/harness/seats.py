@@ -14,13 +14,13 @@ START = 1_800_000_000.0
 class Seat:
     """Decodes all that it is sent. While `reading` is false, it acknowledges nothing."""
 
-    def __init__(self, world, now=START, seen=None, smooth=False, **interest):
+    def __init__(self, world, now=START, seen=None, smooth=False, rank=0, **interest):
         self.world, self.now = world, now
         self.mirror = Mirror(smooth=smooth)
         self.mirror.begin(seen or {})
         self.reading = True
         self.state, self.frames, self.events, self.texts = [], [], [], []
-        self.spectator = Spectator(self._receive, Interest(**interest))
+        self.spectator = Spectator(self._receive, Interest(**interest), rank=rank)
         world.join(self.spectator, now, seen)
 
     def acknowledge(self, now):

@@ -10,12 +10,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mocap_bringup.show import Show, World
+from mocap_bringup.show import Show, Viz, World
 from mocap_core import user_folders
 from mocap_core.names import unique
 from mocap_core.settings import as_parameters
 from mocap_stage.settings import StageSettings
 from mocap_stage.takes.settings import AUTO, PERFORM, WATCH, takes_folder
+from mocap_viz.settings import FrameSettings, MarkerSettings
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class NodeSpec:
 def nodes_of(show: Show, state_folder: Path) -> list[NodeSpec]:
     """Nodes keep what must outlive their restart, such as a score, under `state_folder`."""
     worlds = list(show.worlds)
-    parameters = {**as_parameters(show.gateway), "worlds": worlds}
+    own = {"worlds": worlds, "wait_for_cast": True, "state_folder": str(state_folder)}
+    parameters = as_parameters(show.gateway) | own
     nodes = [NodeSpec("mocap_relay", "relay", worlds[0], "relay", parameters)]
     for name, world in show.worlds.items():
         stage = as_parameters(stage_settings(show, name, state_folder))
@@ -57,6 +59,16 @@ def stage_settings(show: Show, world: str, state_folder: Path) -> StageSettings:
         state_folder = user_folders.state_folder() / "casts" / f"{show.file.stem[:64]}-{digest}"
         stage = dataclasses.replace(stage, folder=show.file.parent)
     return dataclasses.replace(stage, cast_file=state_folder / f"{world}.cast.json")
+
+
+def with_rviz_nodes(show: Show) -> Show:
+    """Adds what the rviz file displays to the first world, unless it is there."""
+    name, world = next(iter(show.worlds.items()))
+    present = {viz.type for viz in world.viz}
+    needed = Viz("markers", MarkerSettings()), Viz("tf", FrameSettings())
+    added = tuple(viz for viz in needed if viz.type not in present)
+    world = dataclasses.replace(world, viz=world.viz + added)
+    return dataclasses.replace(show, worlds={**show.worlds, name: world})
 
 
 def label(node: NodeSpec, show: Show) -> str:
@@ -91,6 +103,9 @@ def _world_nodes(name: str, world: World, state_folder: Path) -> Iterator[NodeSp
         executable = f"{output.type}_out"
         taken.add(node := unique(executable, taken))
         yield NodeSpec("mocap_drivers", executable, name, node, as_parameters(output.settings))
+    for viz in world.viz:
+        taken.add(node := unique(viz.type, taken))
+        yield NodeSpec("mocap_viz", viz.type, name, node, as_parameters(viz.settings))
     for source in world.sources:
         node = unique(_node_name(source.settings.name, source.type), taken)
         taken.add(node)

@@ -151,7 +151,8 @@ def test_every_world_gets_its_own_nodes_and_one_relay_serves_them(load):
         *[("mocap", name) for name in ("relay", *always, "sports", "xsens", "bvh")],
         *[("rehearsal", name) for name in (*always, "scripted")],
     ]
-    assert nodes[0].parameters == {"port": 3100, "worlds": ["mocap", "rehearsal"]}
+    own = {"worlds": ["mocap", "rehearsal"], "wait_for_cast": True, "state_folder": "/state"}
+    assert nodes[0].parameters == {"port": 3100, **own}
     assert Path(nodes[5].parameters["state_file"]).parent == Path("/state")
     assert settings.load(DRIVERS["bvh"], nodes[7].parameters) == load(SHOW).sources[1].settings
 

@@ -63,7 +63,11 @@ class Desk:
             self._monitors.discard(session)
             return
         self._monitors.add(session)
-        if session.grant.role is not Role.SPECTATOR:
+        self.brief(session)
+
+    def brief(self, session: Session) -> None:
+        """Brings a client that monitors up to date, as far as its role allows."""
+        if session in self._monitors and session.grant.role is not Role.SPECTATOR:
             self._newly_monitored = True
             if self._audience:
                 session.send(self._audience)
@@ -142,9 +146,6 @@ class Desk:
         }
         self._reported, self._newly_monitored = now, False
         self.send_up(report)
-
-    def is_monitoring(self, session: Session) -> bool:
-        return session in self._monitors
 
     def _tell(self, packet: Packet, least: Role) -> None:
         for session in self._monitors:

@@ -40,7 +40,7 @@ class Routes:
         self._downloads = 0
         router.add_get("/health", self._health)
         router.add_get("/metrics", self._metrics)
-        router.add_get("/takes/{world:.+}/{name}.zip", self._take, allow_head=False)
+        router.add_get("/takes/{world:.+}/{name:[^/]+}.zip", self._take, allow_head=False)
 
     def collect(self) -> Iterator[Metric]:
         """Prometheus calls this at each scrape."""
@@ -113,7 +113,7 @@ class Routes:
             while block := await asyncio.to_thread(next, blocks, b""):
                 await asyncio.wait_for(response.write(block), STALLED_AFTER_S)
         except (OSError, asyncio.TimeoutError) as error:
-            _log.info("the download of %r stopped: %s", name, error or "it stalled")
+            _log.info("the download of %r stopped: %s", name, str(error) or "it stalled")
             if request.transport:
                 request.transport.abort()  # Or half a file would pass for a whole one
         finally:

@@ -160,7 +160,7 @@ class Session:
         if self._spectator.json_precision is None:
             self.send(packets.text("role", role=grant.role.value, name=grant.name))
         self.world.change_rank(self._spectator, grant.role.rank, now)
-        self._desk.monitor(self, self._desk.is_monitoring(self))
+        self._desk.brief(self)
         self._desk.note(self)
 
     def member(self, gateway: str) -> Member:

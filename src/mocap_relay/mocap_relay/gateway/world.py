@@ -11,7 +11,7 @@ from mocap_relay.gateway.packets import Packet
 from mocap_relay.gateway.scene import Scene
 from mocap_relay.gateway.spectator import Spectator
 from mocap_relay.interest import Interest
-from mocap_relay.protocol import to_ticks
+from mocap_relay.protocol import to_json, to_ticks
 from mocap_relay.upstream import OwnBody
 
 MAX_FACTS = 256
@@ -45,6 +45,7 @@ class World:
 
     def set_fact(self, key: str, value: object) -> None:
         if self._facts.get(key) != value and (key in self._facts or len(self._facts) < MAX_FACTS):
+            to_json(value)  # One that cannot be sent must fail here, and not at every join.
             self._facts[key] = value
             self._tell_fact(key)
 

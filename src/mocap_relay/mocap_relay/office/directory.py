@@ -12,6 +12,7 @@ REFRESH_S = 5.0
 MEMBER_SILENCE_S = 3.2 * REFRESH_S
 DESK_SILENCE_S = 4.0
 MAX_AUDIENCE = 200
+_RANKS = {role.value: role.rank for role in Role}
 
 
 class Member(NamedTuple):
@@ -43,7 +44,8 @@ class Directory:
     def report(self, desk: str, rows: Iterable[Any], left: Iterable[str], now: float) -> None:
         self._desks[desk] = now
         for member in map(Member._make, rows):
-            Role(member.role), Role(member.invited_as)
+            if not {member.role, member.invited_as} <= _RANKS.keys():
+                raise ValueError(member)
             old = self.members.get(member.id)
             self.members[member.id], self._heard[member.id] = member, (desk, now)
             if old is None or old.role != member.role:
@@ -64,8 +66,7 @@ class Directory:
 
     def spectators(self, most: int | None = None) -> list[Fields]:
         """Operators and performers first, and otherwise in the order in which they came."""
-        ranks = {role.value: -role.rank for role in Role}
-        ordered = sorted(self.members.values(), key=lambda member: ranks[member.role])
+        ordered = sorted(self.members.values(), key=lambda member: -_RANKS[member.role])
         return [member.listed("gateway", "ping") for member in ordered[:most]]
 
     def audience(self) -> Fields:
