@@ -1,5 +1,6 @@
 """The steps from a bare clone to a working `mocap`, in order."""
 
+import importlib.util
 import os
 import shutil
 import sys
@@ -16,6 +17,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / "bin" / "python"
 BUILD = ROOT / ".build"
 INSTALL = BUILD / "install"
+TF2_MSGS = ROOT / "bootstrap" / "tf2_msgs"
 WEB = SOURCE / "mocap_relay" / "web"
 BUNDLE = SOURCE / "mocap_relay" / "mocap_relay" / "static" / "index.html"
 
@@ -34,7 +36,7 @@ def prepare(command: str = "") -> tuple[Path, dict[str, str]]:
             _install_training_packages(steps, packages)
         _bundle_web_page(steps, environment)
         if ros is not Ros.NONE:
-            _build_workspace(steps, environment, packages)
+            _build_workspace(steps, environment, packages, ros)
             _enter_workspace(environment)
         # Python code runs from the source tree, so an edit needs no build, with or without ROS.
         _prepend(environment, "PYTHONPATH", *(p.parent for p in SOURCE.glob("*/setup.py")))
@@ -142,12 +144,12 @@ def _bundle_web_page(steps: Steps, environment: dict[str, str]) -> None:
     )
 
 
-def _build_workspace(steps: Steps, environment: dict[str, str], packages: str) -> None:
-    def build(*selection: str) -> None:
+def _build_workspace(steps: Steps, environment: dict[str, str], packages: str, ros: Ros) -> None:
+    def build(*selection: str, folder: Path = SOURCE) -> None:
         steps.run(
             [
                 *(str(PYTHON), "-m", "colcon", f"--log-base={BUILD / 'log'}", "build"),
-                *(f"--base-paths={SOURCE}", f"--build-base={BUILD / 'colcon'}"),
+                *(f"--base-paths={folder}", f"--build-base={BUILD / 'colcon'}"),
                 *(f"--install-base={INSTALL}", "--merge-install", "--symlink-install", *selection),
                 *("--cmake-args", f"-DPython3_EXECUTABLE={PYTHON}", "-DBUILD_TESTING=OFF"),
             ],
@@ -166,6 +168,15 @@ def _build_workspace(steps: Steps, environment: dict[str, str], packages: str) -
     messages = fingerprint(definitions, packages, os.environ.get("ROS_DISTRO"))
     title = "Building the messages (a minute or two)"
     steps.ensure("messages", title, messages, INSTALL / "share" / "mocap_msgs", build_messages)
+
+    def build_tf2_msgs() -> None:
+        shutil.rmtree(BUILD / "colcon" / "tf2_msgs", ignore_errors=True)
+        build(folder=TF2_MSGS)
+
+    if ros is Ros.WHEELS or importlib.util.find_spec("tf2_msgs") is None:
+        inputs = fingerprint(TF2_MSGS.rglob("*.*"), packages)
+        title = "Building tf2_msgs, which this ROS lacks"
+        steps.ensure("tf2_msgs", title, inputs, INSTALL / "share" / "tf2_msgs", build_tf2_msgs)
 
     manifests = [*SOURCE.glob("*/setup.*"), *SOURCE.glob("*/package.xml")]
     linked = sorted(SOURCE.glob("*/launch/*.py")) + sorted(SOURCE.glob("*/shows/*"))
