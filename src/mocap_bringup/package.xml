@@ -17,6 +17,7 @@
   <exec_depend>mocap_relay</exec_depend>
   <exec_depend>mocap_sports</exec_depend>
   <exec_depend>mocap_stage</exec_depend>
+  <exec_depend>mocap_viz</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-psutil</exec_depend>

@@ -23,13 +23,15 @@ from mocap_sports.catalog import SETTINGS as GAMES
 from mocap_sports.settings import GameSettings
 from mocap_stage.settings import Role, StageSettings
 from mocap_stage.takes.settings import WATCH, RecordSettings, ReplaySettings
+from mocap_viz.settings import NODES as VIZ
+from mocap_viz.settings import VizSettings
 
 S = TypeVar("S")
 
 VERSION = 1
 _WORLD_KEYS = (
     *("sources", "games", "body", "gestures", "outputs"),
-    *("cast", "cues", "record", "replay"),
+    *("cast", "cues", "record", "replay", "viz"),
 )
 _WORLD_NAME = re.compile(r"(?!.*__)[A-Za-z][A-Za-z0-9_]{0,63}")
 
@@ -60,6 +62,12 @@ class Output:
 
 
 @dataclass(frozen=True)
+class Viz:
+    type: str
+    settings: VizSettings
+
+
+@dataclass(frozen=True)
 class World:
     sources: tuple[Source, ...] = ()
     """Each has a name that is unique in this world."""
@@ -70,6 +78,7 @@ class World:
     stage: StageSettings = field(default_factory=StageSettings)
     record: RecordSettings = field(default_factory=RecordSettings)
     replay: ReplaySettings = field(default_factory=ReplaySettings)
+    viz: tuple[Viz, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -170,6 +179,7 @@ def _world(keys: dict[str, Entry]) -> World:
         stage=_stage(keys),
         record=_record(keys),
         replay=_replay(keys),
+        viz=tuple(Viz(*_typed(entry, "viz node", VIZ)) for entry in _list(keys, "viz")),
     )
 
 

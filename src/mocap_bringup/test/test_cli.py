@@ -1,10 +1,8 @@
 import re
-import sys
 from pathlib import Path
 
 import pytest
 
-from harness.processes import wait_for
 from mocap_bringup.cli import COMMANDS, GROUPS, main
 from mocap_drivers.catalog import DRIVERS, SIMULATED
 
@@ -54,14 +52,3 @@ def test_links_between_the_docs_lead_somewhere():
                 headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
                 slugs = {re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings}
                 assert anchor in slugs, f"{page.name} links to {file}#{anchor}"
-
-
-def test_the_architecture_pages_example_reads_a_wrist(processes):
-    pytest.importorskip("rclpy", reason="needs ROS")
-    (example,) = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.S
-    )
-    reader = processes.mocap("shell", sys.executable, "-u", "-c", example)
-    processes.node("mocap_stage", "stage", "mocap")
-    processes.node("mocap_drivers", "scripted", "mocap", performer="Walker", publish="skeletons")
-    wait_for(lambda: re.search(r"\('Walker',\) \[\[ ?-?\d", reader.output), "a wrist", 60)

@@ -28,6 +28,8 @@ def run(arguments: argparse.Namespace) -> int:
             _describe("  gestures", world.gestures)
         for output in world.outputs:
             _describe(f"  output {output.type}", output.settings)
+        for viz in world.viz:
+            _describe(f"  viz {viz.type}", viz.settings)
         for role in world.stage.roles():
             _describe("  role", role)
         if world.stage.cues:

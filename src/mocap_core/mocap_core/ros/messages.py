@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from builtin_interfaces.msg import Time
 from rclpy.serialization import deserialize_message
+from std_msgs.msg import Header
 
 from mocap_core import fingers, rig, skeletons_cdr
 from mocap_core.arrays import Floats
@@ -34,6 +35,10 @@ class BadFrame(MocapError):
 
 def to_time(stamp_ns: int) -> Time:
     return Time(sec=stamp_ns // NANOSECONDS, nanosec=stamp_ns % NANOSECONDS)
+
+
+def to_header(stamp_ns: int) -> Header:
+    return Header(stamp=to_time(stamp_ns), frame_id=WORLD_FRAME)
 
 
 def from_time(stamp: Time) -> int:

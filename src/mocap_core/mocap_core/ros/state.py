@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
+from rclpy.subscription import Subscription
 
 from mocap_core.errors import MocapError
 from mocap_core.frames import BodyFrame, FaceFrame, HandFrame, LeanFrame, ObjectFrame
@@ -15,17 +16,21 @@ F = TypeVar("F")
 WARNING_PERIOD_S = 5.0
 
 
-def subscribe_skeletons(node: Node, topic: str, handle: Callable[[list[BodyFrame]], None]) -> None:
+def subscribe_skeletons(
+    node: Node, topic: str, handle: Callable[[list[BodyFrame]], None]
+) -> Subscription:
     """Calls `handle` with every frame that is waiting, oldest first. Its arrays are read-only."""
-    _subscribe(node, Skeletons, topic, messages.skeleton_bytes_reader(), handle, raw=True)
+    return _subscribe(node, Skeletons, topic, messages.skeleton_bytes_reader(), handle, raw=True)
 
 
 def subscribe_trackers(node: Node, topic: str, handle: Callable[[list[BodyFrame]], None]) -> None:
     _subscribe(node, Trackers, topic, messages.from_trackers, handle)
 
 
-def subscribe_objects(node: Node, topic: str, handle: Callable[[list[ObjectFrame]], None]) -> None:
-    _subscribe(node, Objects, topic, messages.from_objects, handle)
+def subscribe_objects(
+    node: Node, topic: str, handle: Callable[[list[ObjectFrame]], None]
+) -> Subscription:
+    return _subscribe(node, Objects, topic, messages.from_objects, handle)
 
 
 def subscribe_hands(node: Node, topic: str, handle: Callable[[list[HandFrame]], None]) -> None:
@@ -72,7 +77,7 @@ def _subscribe(
     convert: Callable[[Any], F],
     handle: Callable[[list[F]], None],
     raw: bool = False,
-) -> None:
+) -> Subscription:
     def drain(first: Any) -> None:
         frames = []
         for message in (first, *fast_lane.take_waiting(subscription)):
@@ -90,6 +95,7 @@ def _subscribe(
         message_type, topic, drain, qos.STATE, raw=raw, event_callbacks=no_events
     )
     fast_lane.mark(subscription)
+    return subscription
 
 
 def _publisher(

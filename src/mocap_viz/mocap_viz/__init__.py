@@ -1,0 +1,1 @@
+"""Bodies as the standard ROS messages that rviz and robots read."""
