@@ -10,7 +10,6 @@ from typing import Any
 from rclpy.clock import Clock
 from rclpy.clock_type import ClockType
 from rclpy.node import Node
-from std_msgs.msg import Header
 
 from mocap_core import rig
 from mocap_core.errors import MocapError
@@ -18,7 +17,7 @@ from mocap_core.frames import BodyFrame
 from mocap_core.ros import qos, state, topics
 from mocap_core.ros.diagnostics import DiagnosticsPublisher
 from mocap_core.ros.events import EventPublisher
-from mocap_core.ros.messages import WORLD_FRAME, from_time, to_time
+from mocap_core.ros.messages import from_time, to_header
 from mocap_core.ros.node import declare_settings, run_node
 from mocap_core.user_folders import state_folder
 from mocap_msgs.msg import Cast, Company, Event, Rig
@@ -122,7 +121,7 @@ class StageNode(Node):
             self._revision, self._changed = self._stage.cast.revision, True
             roles = [messages.to_role(role) for role in self._stage.cast.published()]
             cues = list(self._settings.cues)
-            self._cast.publish(Cast(header=_header(self._now()), roles=roles, cues=cues))
+            self._cast.publish(Cast(header=to_header(stamp_ns), roles=roles, cues=cues))
         for change in self._stage.take_changes():
             self._events.publish(change.kind, stamp_ns, change.performer, change.details)
             self._changed = True
@@ -132,7 +131,7 @@ class StageNode(Node):
     def _report(self, now: Now) -> None:
         statuses = self._stage.company(now)
         performers = [messages.to_status(status, now.awake_s) for status in statuses]
-        self._company.publish(Company(header=_header(now), performers=performers))
+        self._company.publish(Company(header=to_header(now.ros_ns), performers=performers))
         self._changed = False
         if now.awake_s >= self._report_due_s:
             self._report_due_s = now.awake_s + WINDOW_S
@@ -185,10 +184,6 @@ class StageNode(Node):
             raise MocapError("a cue needs a name")
         self._cues.publish(self._events.publish("cue", self._now().ros_ns, "", {"name": name}))
         return f"fired {name}"
-
-
-def _header(now: Now) -> Header:
-    return Header(stamp=to_time(now.ros_ns), frame_id=WORLD_FRAME)
 
 
 def _answer(act: Callable[[Any], str], request: Any, response: Any) -> Any:

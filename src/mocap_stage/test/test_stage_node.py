@@ -141,8 +141,8 @@ def test_an_operator_casts_loses_a_performer_fires_a_cue_and_restarts(
     assert companies[-1].performers[1].given_name == "Ada"
     wait_for(lambda: "Hamlet's performer is missing" in str(reports[-1:]), "a warning")
     # The idle pose, which stands in while the file loads, has its arms down.
-    arms_out = stage.next_frame(lambda f: f.poses.position("left_hand")[0, 2] > 1.41)
-    assert arms_out.poses.position("hips")[0] == pytest.approx((0, 2, 0.95), abs=0.01)
+    arm_out = pytest.approx((-0.73, 2, 1.42), abs=1e-3)
+    stage.next_frame(lambda frame: frame.poses.position("left_hand")[0] == arm_out)
 
     assert cue.call(Named.Request(name="blackout"), 30).success
     (fired,) = wait_for(lambda: cues, "the cue")

@@ -144,8 +144,9 @@ class Part:
         if not self._understudy:
             self._enter()
             self._tell("understudy", understudy=self.role.understudy)
-        if not self._understudy or self._understudy.motion is not motion:
             self._understudy = Understudy(motion, self._pose, now.awake_s)
+        elif self._understudy.motion is not motion:
+            self._understudy = Understudy(motion, self._understudy.stood, now.awake_s)
         lap, self._pose = self._understudy.at(now.awake_s)
         return self._understudy, lap
 

@@ -5,7 +5,6 @@ with it every frame. Run as a program, this module is that process.
 """
 
 import io
-import os
 import subprocess
 import sys
 import threading
@@ -93,7 +92,6 @@ def _in_a_process(path: Path, performer: str) -> Motion:
 
 
 def _main(path: str, performer: str) -> None:
-    os.nice(10)
     try:
         motion = read_understudy(Path(path), performer)
     except MocapError as error:

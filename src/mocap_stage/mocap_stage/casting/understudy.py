@@ -18,7 +18,7 @@ _IDLE_S = 24.0
 class Understudy:
     def __init__(self, motion: Motion, stood: Poses | None, now_s: float) -> None:
         """With no `stood`, it starts at the room's origin, facing +x."""
-        self.motion, self._start_s = motion, now_s
+        self.motion, self.stood, self._start_s = motion, stood, now_s
         first = motion.poses[0]
         whole = stood is not None and stood.confidences.min() > rig.LOST
         self._bones = (stood if stood is not None and whole else first).offsets()
