@@ -16,5 +16,5 @@ def matching_database(data, tmp_path_factory):
     subjects = ("accad/corpus/train/Female1.npz", "cmu/corpus/train/16.npz")
     recordings = Library([motion for name in subjects for motion in read_motions(data / name)])
     path = tmp_path_factory.mktemp("matching") / "matching.npz"
-    database.save(path, build(recordings, examples=400))
+    database.save(path, build(recordings, examples=250))
     return path

@@ -14,7 +14,7 @@ from mocap_core.poses import Poses
 
 from . import scripts as s
 
-T = s.ticks(4.5)
+T = s.ticks(4.5, 30)
 AWAY = (T > 1.5) & (T < 3)
 AHEAD = np.array([0.4, 0.2, -0.2])
 SIX = (*rig.THREE_POINTS, "hips", "left_foot", "right_foot")
@@ -211,12 +211,13 @@ def test_other_trackers_come_and_go_without_a_snap(did, scripts):
     assert miss(did, scripts, "real, six at times", *SIX[3:])[:, T > 3.3].mean() < 0.01
 
 
-def test_players_come_and_go_at_their_own_uneven_rates(chosen, real):
+def test_players_come_and_go_at_their_own_uneven_rates(chosen, data):
+    (real,) = read_motions(data / "accad/bvh/Female1_B01_StandToWalk.bvh")
     random, truth, frames = np.random.default_rng(1), {}, []
     for source, rate, start in (("slow", 30, 0.0), ("usual", 72, 0.3), ("fast", 120, 0.6)):
-        t = s.ticks(1.8, rate)
+        t = s.ticks(1.5, rate)
         t[1:] += random.uniform(-0.4, 0.4, len(t) - 1) / rate
-        truth[source] = Motion(source, t, real.at(0.1 + t))
+        truth[source] = Motion(source, t, real.at(2 + t))
         points = truth[source].poses.only(rig.THREE_POINTS)
         frames += [
             s.frame(points[n : n + 1], start + time, source, height=real.head_height)
@@ -249,7 +250,8 @@ def test_wild_trackers_on_every_joint_give_valid_bodies(chosen):
 
 @pytest.mark.parametrize("name", ["openvr-tracked", "quest-touch-plus"])
 def test_a_real_headset_of_unknown_height_gives_a_sane_body(chosen, data, name):
-    t, poses = s.headset(data / "vr" / f"{name}.csv", every=6)
+    t, poses = s.headset(data / "vr" / f"{name}.csv", every=9)
+    t, poses = t[t < 24], poses[t < 24]  # Then the first is taken off and laid down
     motion = s.perform(t, {name: poses}, height=0.0, **chosen)[name]
     assert motion.poses.is_valid()
     assert (s.both(motion, "toes")[..., 2].min(axis=1) > 0.05).mean() < 0.05

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mocap_body import finish
-from mocap_body.curves import clamp, follow, ramp, spring
+from mocap_body.curves import clamp, follow, mix, ramp, spring
 from mocap_body.matching import database, features, playback, search, wishes
 from mocap_body.matching.features import FACING, HEAD, HEAD_SPEED
 from mocap_body.method import State, Tracking
@@ -24,7 +24,8 @@ PACES = (0.8, 1.3)  # How slow and fast a clip may play, to travel as the player
 DRIFT_LAG_S, MOST_DRIFT = 0.06, 0.06
 """The clip's head moves as captured, and is drawn to the tracker. The back leans the rest."""
 MOST_RISE = 0.05  # A head higher than this above its clip's takes the feet with it
-TAKE_OFF = (0.07, 0.1)  # Above standing height
+TAKE_OFF = (0.06, 0.1)  # Above standing height
+RUNNING = (1.2, 1.8)
 
 _HEAD, _FEET, _TOES = rig.index("head"), pair("foot"), pair("toes")
 
@@ -124,5 +125,8 @@ def _rough(state: State, tracking: Tracking, pose: Floats, offsets: Floats) -> t
     flight = np.maximum(soles.min(axis=1) - floor - finish.feet.TOE_HEIGHT * scale, 0)
     above, slack = head[:, 2] - level, MOST_RISE * scale * ramp(flight, 0.05, 0.0)
     rise = np.maximum(above - slack, 0) + clamp(above, -flight, 0.0)
+    # Only a runner leaves the ground with a head that tiptoe could explain.
+    excess = (head[:, 2] - floor) / scale - rig.REST_HEAD_HEIGHT
+    rise = mix(-flight, rise, np.maximum(ramp(excess, *TAKE_OFF), ramp(abs(travel), *RUNNING)))
     positions[..., 2] += rise[:, None]
     return Poses(positions, rotations, np.full(positions.shape[:-1], rig.INFERRED)), rise

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from sklearn.neural_network import MLPRegressor
 
+from mocap_body.curves import ramp
 from mocap_body.learned import senses
 from mocap_body.matching import features, search
 from mocap_body.matching.database import HIDDEN, LEAD_IN, LEAD_OUT, RATE, Database
@@ -45,6 +46,11 @@ def _frames(clip: Clip, offsets: Floats) -> tuple[Floats, Floats, Ints, Ints]:
     own = kinematics.forward(bones[:, 0], rotations, clip.offsets)
     # Other bones would leave the soles above or below where the performer had them.
     positions[..., 2] += (_sole(own, clip.offsets) - _sole(positions, offsets))[:, None]
+
+    # Few rigs measure the toes well. Near the ground, they lie flat on it.
+    flat_on_ground = quat.about(Z, quat.yaw(rotations[:, _SOLES[:2]]))
+    down = ramp(positions[:, _SOLES[2:], 2], 0.12, 0.06)
+    rotations[:, _SOLES[2:]] = quat.slerp(rotations[:, _SOLES[2:]], flat_on_ground, down)
 
     vectors = features.describe(np.arange(len(bones)) / RATE, positions, rotations)
     yaw = np.unwrap(np.angle(flat(vectors[:, features.FACING])))

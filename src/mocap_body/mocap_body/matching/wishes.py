@@ -37,7 +37,7 @@ CONTINUITY, SHARED_CONTINUITY = 0.4, 0.3
 DOUBTFUL = (1.2, 1.65)
 SIDEWAYS = 3.0
 """A side-step is slow, and unless it is overstated it loses to clips that only sway."""
-CALM_SPEED, CALM_FOOT_SPEED, CALM_REACH = 0.25, 0.9, 0.2
+CALM_SPEED, CALM_FOOT_SPEED, CALM_REACH = 0.38, 0.9, 0.26  # Above the sway of someone standing
 
 _TRACKERS = [rig.index(joint) for joint in rig.THREE_POINTS]
 _FEET = pair("foot")
@@ -92,9 +92,10 @@ def observe(
     head = tracking.trackers.position("head")[:, :2]
     origin = np.column_stack([head, tracking.ground(head)])[:, None]
     state["feet"] = feet = (bodies.positions[:, _FEET] - origin) / tracking.scale[:, None, None]
-    state["calm"] |= contacts.min(axis=1) > 0.9
+    speed = np.abs(flat(wish[:, HEAD_SPEED]))
+    state["calm"] |= (contacts.min(axis=1) > 0.9) & (speed < 0.6 * CALM_SPEED)
     state["calm"] &= (
-        (np.abs(flat(wish[:, HEAD_SPEED])) < CALM_SPEED)
+        (speed < CALM_SPEED)
         & (np.abs(flat(wish[:, FOOT_SPEEDS])).max(axis=1) < CALM_FOOT_SPEED)
         & (np.abs(flat(feet - wish[:, FEET]).mean(axis=1)) < CALM_REACH)
     )

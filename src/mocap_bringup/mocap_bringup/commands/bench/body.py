@@ -33,6 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--frames", type=number(int, 10), default=240, metavar="N", help="timed for each figure"
     )
+    parser.add_argument(
+        "--only", action="store_true", help="measure only the judged method, from three points"
+    )
     others = [key for key in settings.fields(BodySettings) if key not in ("method", *_FILES)]
     add_settings(parser, BodySettings, skip=others)
 
@@ -41,11 +44,12 @@ def run(arguments: argparse.Namespace) -> int:
     judged = read_settings(arguments, BodySettings)
     BodySolver(judged)  # A missing model is named before the clips are read
     crowd = Crowd(arguments.clips or default_clips())
-    return reporting.report(_checks(crowd, judged, arguments.frames), arguments.json)
+    checks = _checks(crowd, judged, arguments.frames, arguments.only)
+    return reporting.report(checks, arguments.json)
 
 
-def _checks(crowd: Crowd, judged: BodySettings, frames: int) -> Iterator[Check]:
-    for method in dict.fromkeys([judged.method, *METHODS]):
+def _checks(crowd: Crowd, judged: BodySettings, frames: int, only: bool) -> Iterator[Check]:
+    for method in dict.fromkeys([judged.method, *(() if only else METHODS)]):
         chosen = replace(judged, method=method)
         try:
             one, hundred, thousand = (_step_ms(crowd, chosen, n, frames) for n in (1, 100, 1000))
@@ -62,6 +66,8 @@ def _checks(crowd: Crowd, judged: BodySettings, frames: int) -> Iterator[Check]:
             yield check if method == judged.method else Check(check.name, check.value)
         yield Check(f"{method}: a step for 1,000 players, ms", thousand.mean())
         yield Check(f"{method}: 100 players, 99th percentile, ms", np.percentile(hundred, 99))
+    if only:
+        return
     apart = _step_ms(crowd, judged, 100, frames, together=1)
     yield Check(f"{judged.method}: 100 players, each their own source, ms", apart.mean())
     belted = _step_ms(crowd, judged, 100, frames, joints=SIX_POINTS)
