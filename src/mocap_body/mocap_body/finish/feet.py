@@ -44,13 +44,15 @@ def place(
 ) -> Floats:
     """Turns the feet and toes of `body`, and returns the (players, 2, 3) ankles."""
     scale, toes = tracking.scale[:, None], body.positions[:, _TOES]
-    yaw = quat.yaw(body.rotations[:, _ANKLES])
-    lock = locking.hold(state["lock"], tracking, flat(toes), yaw, contacts, new)
-    spot = flat(toes) + lock.gap
-
-    heel = body.positions[:, _ANKLES] - toes
+    heel: Floats = body.positions[:, _ANKLES] - toes
     lowest = np.maximum(TOE_HEIGHT * scale, ANKLE_HEIGHT * scale - heel[..., 2])
-    clearance = np.maximum(toes[..., 2] - floor[:, None] - lowest, 0) * (1 - lock.grip) + lock.lift
+    clearance = np.maximum(toes[..., 2] - floor[:, None] - lowest, 0)
+    yaw, facing = quat.yaw(body.rotations[:, _ANKLES]), quat.yaw(body.rotations[:, :1])
+    rough = locking.RoughFeet(flat(toes), yaw, clearance / scale, contacts, facing)
+    lock = locking.hold(state["lock"], rough, scale, tracking.dt[:, None], new)
+    spot = rough.toes + lock.gap * scale
+    clearance = clearance * (1 - lock.grip) + lock.lift * scale
+
     turn = quat.about(Z, lock.twist)
     under_toes, least = _survey(state, tracking, spot, heading(yaw + lock.twist), new)
     if state["slope"].any():
@@ -61,7 +63,7 @@ def place(
     toes = raised(spot, above_ground)
 
     foot = quat.multiply(turn, body.rotations[:, _ANKLES])
-    body.rotations[:, _TOES] = quat.multiply(turn, body.rotations[:, _TOES])
+    body.rotations[:, _TOES] = quat.multiply(turn, _pressed(body.rotations[:, _TOES], lock.grip))
     thigh, shin = np.moveaxis(length(offsets[:, LEGS.joints[:, 1:]])[..., 0], -1, 0)
     hips, leg = body.positions[:, _HIPS], thigh + shin
 
@@ -86,6 +88,13 @@ def place(
     within = np.minimum(longest / np.hypot(np.abs(along), drop), 1)
     ankles: Floats = hips + raised(along * within, -drop * within)
     return ankles
+
+
+def _pressed(toes: Floats, grip: Floats) -> Floats:
+    """Planted toes lie flat. Without its x and y, a quaternion is a turn about z."""
+    pressed = toes.copy()
+    pressed[..., :2] *= 1 - 0.999 * grip[..., None]
+    return unit(pressed)
 
 
 def _survey(

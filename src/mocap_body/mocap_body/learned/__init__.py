@@ -3,12 +3,16 @@
 import numpy as np
 
 from mocap_body import finish
+from mocap_body.curves import ramp
 from mocap_body.learned import model, network, senses
 from mocap_body.method import State, Tracking
 from mocap_body.settings import BodySettings
 from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import Floats, unit
 from mocap_core.poses import Poses
+
+HEDGING = (0.3, 0.7)
+"""Contacts over which the favoured foot is taken to be planted. Chosen on held-out subjects."""
 
 _TRACKERS = [rig.index(joint) for joint in rig.THREE_POINTS]
 
@@ -37,7 +41,7 @@ class Learned:
         positions = kinematics.forward(np.zeros(3), rotations, offsets)
         positions += (tracking.trackers.position("head") - positions[:, _TRACKERS[0]])[:, None]
         rough = Poses(positions, rotations, np.full(positions.shape[:-1], rig.INFERRED))
-        contacts = network.contacts(np, outputs[:, network.AXES :])
+        contacts = _decided(network.contacts(np, outputs[:, network.AXES :]))
         return finish.finish(state["finish"], tracking, rough, offsets, contacts)
 
     def _predict(self, state: State, tracking: Tracking) -> Floats:
@@ -58,6 +62,13 @@ class Learned:
         smoothed: Floats = network.smooth(np, state["outputs"], outputs, dt)
         state["hidden"], state["outputs"] = hidden, smoothed
         return smoothed
+
+
+def _decided(contacts: Floats) -> Floats:
+    """Where the network hedges, the foot that it favours takes the weight, or both would skate."""
+    favoured = ramp(contacts, *HEDGING) * ramp(contacts - contacts[:, ::-1], -0.15, 0.0)
+    decided: Floats = np.maximum(contacts, favoured)
+    return decided
 
 
 def _rotations(outputs: Floats, heading: Floats) -> Floats:

@@ -38,7 +38,7 @@ def save(path: Path, model: Model) -> None:
 def is_model(path: Path) -> bool:
     """Whether the file was written by `save`, in this version or another."""
     try:
-        with np.lib.npyio.NpzFile(path) as archive:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
             return str(archive["format"]) == FORMAT
     except (*_DAMAGE, OSError):
         return False

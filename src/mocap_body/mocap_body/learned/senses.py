@@ -52,7 +52,7 @@ def sense(
 
     vectors[:, 1:, 0] -= positions[:, :1]
     vectors[:, 0, 0, :2] = 0
-    seen = np.concatenate([vectors[:, None], state["speeds"]], axis=1, dtype=np.float32)
+    seen: Floats = np.concatenate([vectors[:, None], state["speeds"]], axis=1, dtype=np.float32)
     seen[:, 1:, 1:, 0] -= seen[:, 1:, :1, 0]
     seen[:, :, :, 0] /= scale[:, None, None, None]
     seen *= tracked[:, None, :, None, None]

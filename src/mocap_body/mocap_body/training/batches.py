@@ -50,11 +50,10 @@ def batches(library: Library, random: Generator) -> Iterator[Batch]:
 
 
 def _stream(library: Library, random: Generator) -> Iterator[Episode]:
-    rest = episodes.draw(library, random)
+    rest: list[Array] = list(episodes.draw(library, random))
     while True:
-        while len(rest.dt) < FRAMES:
-            rest = Episode(
-                *map(np.concatenate, zip(rest, episodes.draw(library, random), strict=True))
-            )
+        while len(rest[0]) < FRAMES:
+            more = episodes.draw(library, random)
+            rest = [np.concatenate(pair) for pair in zip(rest, more, strict=True)]
         yield Episode(*(array[:FRAMES] for array in rest))
-        rest = Episode(*(array[FRAMES:] for array in rest))
+        rest = [array[FRAMES:] for array in rest]

@@ -46,7 +46,7 @@ def fit(library: Library, steps: int, seed: int = 0) -> Iterator[Progress]:
     memory, carry = optimiser.init(weights), losses.Carry.empty()
 
     def loss(weights: Weights, *arguments: Any) -> Any:
-        return losses.loss({**weights, **fixed}, *arguments, offsets=library.offsets)
+        return losses.loss({**weights, **fixed}, library.offsets, *arguments)
 
     @partial(jax.jit, donate_argnums=(0, 1, 2))
     def learn(weights: Weights, memory: Any, carry: losses.Carry, *given: Any) -> Any:
@@ -57,8 +57,8 @@ def fit(library: Library, steps: int, seed: int = 0) -> Iterator[Progress]:
     recent = []
     for step, batch in enumerate(islice(stream, steps), start=1):
         kept = random.random((STREAMS, network.HIDDEN + network.ENCODED)) > DROP_OUT
-        kept = kept.astype(np.float32) / (1 - DROP_OUT)
-        weights, memory, carry, terms = learn(weights, memory, carry, batch, kept, step / steps)
+        mask = kept.astype(np.float32) / (1 - DROP_OUT)
+        weights, memory, carry, terms = learn(weights, memory, carry, batch, mask, step / steps)
         recent.append(jax.device_get(terms))
         if step % REPORT_EVERY == 0 or step == steps:
             means = {name: float(np.mean([each[name] for each in recent])) for name in terms}

@@ -62,7 +62,7 @@ class Carry(NamedTuple):
 
 
 def loss(
-    weights: Weights, carry: Carry, batch: Batch, kept: Array, done: Array, offsets: Floats
+    weights: Weights, offsets: Floats, carry: Carry, batch: Batch, kept: Array, done: Array
 ) -> tuple[Array, tuple[Carry, dict[str, Array]]]:
     """`kept` (streams, HIDDEN + ENCODED) is the drop-out mask, and `done` the share of steps."""
     hidden, outputs = _run(weights, carry, batch, kept)

@@ -56,8 +56,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     settings = BodySettings(model=arguments.model, database=arguments.database)
-    names = arguments.method or _methods_at_hand(settings)
     truths = _recordings(arguments)
+    names = arguments.method or _methods_at_hand(settings)
     bodies = {name: infer(truths, replace(settings, method=name)) for name in dict.fromkeys(names)}
     scores = {name: score(truths, each) for name, each in bodies.items()}
 
