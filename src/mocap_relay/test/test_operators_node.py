@@ -25,7 +25,7 @@ from mocap_msgs.msg import Cast, Company, PerformerStatus, Recording, Role, Take
 from mocap_relay.client import Client, Frame
 
 
-async def ask(probe, kind, name, **request):
+async def ask(probe, kind, name, /, **request):
     client = probe.create_client(kind, name)
     await until(client.service_is_ready)
     answer = client.call_async(kind.Request(**request))

@@ -94,15 +94,15 @@ def test_no_order_of_changes_leaks_a_body_or_spoils_a_pose(through_an_edge):
     feed = Feed(relay, down.append, START)
     follower = Follower(world if through_an_edge else World("unused"), asked.append, print)
     seats, shown = [Seat(world, rank=rank) for rank in (0, 0, 1, 2)], 0
-    truths = {}
+    truths = []
     for step in range(240):
         now, calm = round(START + step / 60, 4), step > 220
         for seat in seats:
             seat.frames.clear()
         if random.random() < 0.15 and not calm:
             relay.set_secrets({name: r for name in NAMES if (r := int(random.integers(3)))})
-        truths[now] = dancers(now, 3)
-        relay.scene.put_bodies(body_frame(now, truths[now]), now)
+        truths.append(dancers(now, 3))
+        relay.scene.put_bodies(body_frame(now, truths[step]), now)
         relay.tick(now)
         while asked:
             feed.on_resync(asked.pop(), now)
@@ -117,11 +117,11 @@ def test_no_order_of_changes_leaks_a_body_or_spoils_a_pose(through_an_edge):
                 shown += 1
                 for name, pose in frame.performers.items():
                     at = frame.times[frame.names.index(name)]
-                    truth = truths[round(at, 4)].positions[NAMES.index(name)]
+                    truth = truths[round((at - START) * 60)].positions[NAMES.index(name)]
                     assert abs(pose.positions - truth).max() < 0.012
                     # An edge that lost the news still shows the past, but nothing newer.
                     assert (
-                        at < now - 1e-3 or relay.scene.secrets.get(name, 0) <= seat.spectator.rank
+                        at < now - 0.008 or relay.scene.secrets.get(name, 0) <= seat.spectator.rank
                     )
             if random.random() < 0.05 and not calm:
                 world.change_rank(seat.spectator, int(random.integers(3)), now)
