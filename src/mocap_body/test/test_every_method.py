@@ -254,6 +254,8 @@ def test_a_real_headset_of_unknown_height_gives_a_sane_body(chosen, data, name):
     t, poses = t[t < 24], poses[t < 24]  # Then the first is taken off and laid down
     motion = s.perform(t, {name: poses}, height=0.0, **chosen)[name]
     assert motion.poses.is_valid()
-    assert (s.both(motion, "toes")[..., 2].min(axis=1) > 0.05).mean() < 0.05
+    # A foot may be down on its heel, with its toes in the air.
+    lowest = np.minimum(s.both(motion, "toes"), s.both(motion, "foot") - 0.035)[..., 2].min(axis=1)
+    assert (lowest > 0.05).mean() < 0.05
     assert np.median(s.knees(motion)) < 40
     assert (motion.poses.position("hips") < motion.poses.position("head"))[:, 2].all()
