@@ -11,6 +11,11 @@ import { NameTags } from "../page/tags";
 import { isQualityName } from "../scene/quality";
 import type { Stage } from "../scene/stage";
 
+/** A software renderer rests for this many times as long as it drew, to leave the controls quick. */
+const SOFTWARE_REST = 4;
+/** Seconds. */
+const LONGEST_REST = 2;
+
 interface Props {
   client: Client;
   stage: Stage;
@@ -37,9 +42,11 @@ export function Picture({ client, stage, direct }: Props) {
     const camera = (orbit.current = new OrbitCamera(canvas.current!));
     const tags = new NameTags(layer.current!);
     let drawnAt = browser.now();
+    let restsUntil = 0;
     display.renderer.setAnimationLoop(() => {
-      if (display.busy || client.world.facts.size === 0) return;
       const now = browser.now();
+      if (display.busy) restsUntil = now + Math.min(SOFTWARE_REST * (now - drawnAt), LONGEST_REST);
+      if (now < restsUntil || client.world.facts.size === 0) return;
       display.prepare(camera, now - drawnAt);
       stage.update(client.world, now, camera.position, display.quality);
       direct?.(camera);

@@ -29,6 +29,10 @@ export function warningsOf(report: Report): Warning[] {
   const ailing = report.diagnostics.flatMap((node) => {
     const { ok, message } = healthOf(node);
     const subject = isSource(node) ? node.hardware_id : nodeName(node);
+    // Its driver's long advice is in the table of sources.
+    if (!ok && isSource(node) && Number(node.values.rate_hz) === 0) {
+      return { key: node.name, subject, words: "sends nothing; see Sources" };
+    }
     // The stage also reports each missing performer, who has a warning already.
     const news = ok ? [] : message.split("; ").filter((each) => !each.endsWith(MISSING));
     return news.length ? { key: node.name, subject, words: `· ${news.join("; ")}` } : [];

@@ -26,7 +26,10 @@ export function Cast({ room, report, palette }: PanelProps & { palette: Palette 
   const edit = (part: Part | null) => (editing.value = { part });
   const opened = editing.value;
   return (
-    <Section title="Cast" tools={<button onClick={() => edit(null)}>Add a role</button>}>
+    <Section
+      title="Roles and performers"
+      tools={<button onClick={() => edit(null)}>Add a role</button>}
+    >
       <Table
         headings={["Name", "State", ...STREAM_HEADINGS, ""]}
         empty="Nobody is performing, and there are no roles."
@@ -84,7 +87,7 @@ function Row({
         <bdi class="name" style={{ "--colour": colour }}>
           {name}
         </bdi>
-        <small>{notesOn(part).join(" · ")}</small>
+        <small class="prose">{notesOn(part).join(" · ")}</small>
       </th>
       <td>
         <Badge tone={TONES[state] ?? "plain"}>{state}</Badge>
@@ -111,7 +114,7 @@ function notesOn({ role, cast, performer }: Part): string[] {
   const { source, seen_by, understudy } = role;
   return [
     source && (cast ? describePerformer(role, performer?.given_name) : `no role · ${source}`),
-    performer?.inferred ? "inferred" : "",
+
     seen_by && seen_by !== "everyone" ? `seen by ${seen_by}` : "",
     understudy && `understudy: ${understudy}`,
   ].filter(Boolean);

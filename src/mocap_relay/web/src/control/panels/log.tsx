@@ -21,7 +21,11 @@ export function Log({ room }: { room: Room }) {
   const topic = useSignal("");
   const lines = room.log.value;
   const shown = useMemo(
-    () => lines.filter((line) => !topic.value || line.topic === topic.value).slice(-MOST_SHOWN),
+    () =>
+      lines
+        .filter((line) => !topic.value || line.topic === topic.value)
+        .slice(-MOST_SHOWN)
+        .sort((a, b) => a.time - b.time),
     [lines, topic.value],
   );
   const rows = () => [

@@ -26,7 +26,7 @@ export function Sources({ room, report }: PanelProps) {
             <tr key={name}>
               <th scope="row">
                 <bdi>{name}</bdi>
-                <small title={message}>{message}</small>
+                <small class="prose">{message}</small>
               </th>
               <td>
                 <Badge tone={ok ? "good" : "bad"}>

@@ -45,7 +45,7 @@ export function Table({ headings, empty, children }: TableProps) {
             <th
               scope="col"
               class={FIGURES.has(heading) ? "figure" : ""}
-              aria-label={heading || "Actions"}
+              aria-label={heading ? undefined : "Actions"}
             >
               {heading}
             </th>
