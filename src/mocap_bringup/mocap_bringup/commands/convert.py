@@ -1,25 +1,28 @@
 """`mocap convert`: one motion file to another, with an account of what was guessed."""
 
 import argparse
+import contextlib
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from mocap_core import rig, settings
+from mocap_bringup.progress import Progress
+from mocap_core import rig, settings, takes
 from mocap_core.errors import MocapError, unknown
 from mocap_core.motion import Motion
-from mocap_core.motion_files import BvhOptions, Recording, check_writable, write_motions
+from mocap_core.motion_files import BvhOptions, Recording, check_writable, write_chunks
+from mocap_core.motion_files.reels import Outline
 from mocap_core.motion_files.retarget import Findings
 from mocap_drivers.kinect.recordings import read_any_recording
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "input", type=Path, metavar="IN", help="BVH, MVNX, CSV, NPZ or a Kinect recording; .xz too"
-    )
-    parser.add_argument("output", type=Path, metavar="OUT", help="ends in .bvh, .csv or .npz")
+    readable = "a take, BVH, MVNX, CSV, NPZ, Unity JSON or a Kinect recording; .xz too"
+    writable = "ends in .bvh, .csv, .npz, .glb, .gltf or .mcap; with no extension, a take"
+    parser.add_argument("input", type=Path, metavar="IN", help=readable)
+    parser.add_argument("output", type=Path, metavar="OUT", help=writable)
     parser.add_argument("--performer", metavar="NAME", help="keep only this performer")
     parser.add_argument("-v", "--verbose", action="store_true", help="list each joint's source")
     parser.add_argument("-q", "--quiet", action="store_true", help="print only warnings")
@@ -45,41 +48,61 @@ def run(arguments: argparse.Namespace) -> int:
     }
     options = settings.load(BvhOptions, given)
     check_writable(target)
-    recording = read_any_recording(source, options)
-    if target.exists() and target.samefile(source):
+    if target.exists() and source.exists() and target.samefile(source):
         raise MocapError(f"{target} is the input; choose another name, so that it is not lost")
-    if given and not recording.findings:
-        raise MocapError(
-            f"{source} is {recording.format}, already on the rig; "
-            f"{', '.join(given)} can be set only for BVH and MVNX"
-        )
-    names = [motion.performer for motion in recording.motions]
-    if arguments.performer not in (None, *names):
-        raise MocapError(unknown("performer", arguments.performer, names))
-    kept = [index for index, name in enumerate(names) if arguments.performer in (None, name)]
-    write_motions(target, [recording.motions[index] for index in kept])
+    with contextlib.ExitStack() as stack:
+        progress = stack.enter_context(Progress(silent=arguments.quiet))
+        if takes.is_take(source):
+            take = stack.enter_context(takes.Take(source))
+            recording = Recording("take", [], warnings=take.warnings)
+            chunks = _reporting(takes.motion_chunks(take), take.duration, progress)
+        else:
+            recording = read_any_recording(source, options)
+            chunks = iter([recording.motions])
+        if given and not recording.findings:
+            raise MocapError(
+                f"{source} is {recording.format}, already on the rig; "
+                f"{', '.join(given)} can be set only for BVH and MVNX"
+            )
+        if arguments.performer is not None:
+            chunks = _only(chunks, arguments.performer)
+        outlines = write_chunks(target, chunks, lambda share: progress.show("writing", share))
     for warning in recording.warnings:
         print(f"mocap: warning: {source}: {warning}", file=sys.stderr)
     if not arguments.quiet:
-        for index in kept:
-            print(*_account(recording, index, set(given), arguments.verbose), sep="\n")
+        names = (motion.performer for motion in recording.motions)
+        findings = dict(zip(names, recording.findings, strict=False))
+        for outline in outlines:
+            print(f"{outline.performer}: {recording.format}, {_extent(outline)}")
+            if found := findings.get(outline.performer):
+                print(*_guesses(found, set(given), arguments.verbose), sep="\n")
+            for word, level in (("inferred", rig.INFERRED), ("lost", rig.LOST)):
+                if len(joints := np.flatnonzero(outline.best == level)):
+                    print(f"  {word:9}{', '.join(rig.JOINTS[joint] for joint in joints)}")
         print(f"Wrote {target}")
     return 0
 
 
-def _account(recording: Recording, index: int, given: set[str], verbose: bool) -> Iterator[str]:
-    motion = recording.motions[index]
-    yield f"{motion.performer}: {recording.format}, {_extent(motion)}"
-    if recording.findings:
-        yield from _guesses(recording.findings[index], given, verbose)
-    for word, level in (("inferred", rig.INFERRED), ("lost", rig.LOST)):
-        if len(joints := np.flatnonzero(motion.poses.confidences.max(axis=0) == level)):
-            yield f"  {word:9}{', '.join(rig.JOINTS[joint] for joint in joints)}"
+def _reporting(
+    chunks: Iterator[list[Motion]], seconds: float, progress: Progress
+) -> Iterator[list[Motion]]:
+    for chunk in chunks:
+        progress.show("reading", chunk[0].duration / max(seconds, 1))
+        yield chunk
 
 
-def _extent(motion: Motion) -> str:
-    height = f"head joint {motion.head_height:.2f} m high when standing"
-    frames, seconds = len(motion.times), motion.duration - motion.times[0]
+def _only(chunks: Iterator[list[Motion]], performer: str) -> Iterator[list[Motion]]:
+    names: dict[str, None] = {}
+    for chunk in chunks:
+        names.update(dict.fromkeys(piece.performer for piece in chunk))
+        yield [piece for piece in chunk if piece.performer == performer]
+    if performer not in names:
+        raise MocapError(unknown("performer", performer, names))
+
+
+def _extent(outline: Outline) -> str:
+    height = f"head joint {outline.first.head_height:.2f} m high when standing"
+    frames, seconds = outline.frames, outline.end - outline.start
     if frames == 1:
         return f"1 frame, {height}"
     return f"{frames} frames, {seconds:.2f} s at {(frames - 1) / seconds:.4g} Hz, {height}"
@@ -90,6 +113,7 @@ def _guesses(findings: Findings, given: set[str], verbose: bool) -> Iterator[str
     flags = (f"--{name.replace('_', '-')}={value}" for name, value in guessed.items())
     if guessed:
         yield f"  guessed  {' '.join(flags)}"
-    yield f"  fit      joints within {findings.errors.max() * 1000:.1f} mm of the file's"
+    if findings.errors.any():
+        yield f"  fit      joints within {findings.errors.max() * 1000:.1f} mm of the file's"
     if verbose:
         yield from (f"    {joint:17}{source}" for joint, source in findings.joints.items())

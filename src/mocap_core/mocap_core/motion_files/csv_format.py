@@ -14,6 +14,7 @@ from mocap_core.arrays import Bools, Floats, length, unit
 from mocap_core.motion import Motion
 from mocap_core.motion_files import numbers
 from mocap_core.motion_files.problems import BrokenFile, quoted
+from mocap_core.motion_files.reels import Reel
 from mocap_core.motion_files.rigid import at_ease
 from mocap_core.motion_files.space import body_scale
 from mocap_core.poses import Poses
@@ -28,26 +29,27 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 """A spreadsheet would run such a name, unless an apostrophe comes first."""
 
 
-def write_csv(file: IO[bytes], motions: Sequence[Motion]) -> None:
+def write_csv(file: IO[bytes], reels: Sequence[Reel]) -> None:
     """If any joint is lost, confidence columns follow, to tell placeholders from poses."""
-    any_lost = any(motion.poses.confidences.min() == rig.LOST for motion in motions)
+    any_lost = any(reel.any_lost for reel in reels)
     file.write(f"{','.join(COLUMNS + _CONFIDENCE_COLUMNS * any_lost)}\n".encode())
-    rows = (_rows(motion, any_lost) for motion in motions)
+    rows = (_rows(reel, any_lost) for reel in reels)
     for _, row in heapq.merge(*rows, key=lambda timed: timed[0]):
         file.write(row.encode(errors="replace"))
 
 
-def _rows(motion: Motion, with_confidences: bool) -> Iterator[tuple[float, str]]:
-    name = "'" + motion.performer if _FORMULA.match(motion.performer) else motion.performer
+def _rows(reel: Reel, with_confidences: bool) -> Iterator[tuple[float, str]]:
+    name = "'" + reel.performer if _FORMULA.match(reel.performer) else reel.performer
     if re.search(r'[",;\n\r\t]', name):
         name = '"' + name.replace('"', '""') + '"'
-    poses = motion.poses
-    table = np.concatenate([poses.positions, poses.rotations], axis=-1).reshape(len(poses), -1)
-    if with_confidences:
-        table = np.hstack([table, poses.confidences])
-    cells = ",%.6f" * table.shape[1]
-    for time, values in zip(motion.times, table, strict=True):
-        yield time, f"{time:.6f},{name}{cells % tuple(values.tolist())}\n"
+    for piece in reel.pieces():
+        poses = piece.poses
+        table = np.concatenate([poses.positions, poses.rotations], axis=-1).reshape(len(poses), -1)
+        if with_confidences:
+            table = np.hstack([table, poses.confidences])
+        cells = ",%.6f" * table.shape[1]
+        for time, values in zip(piece.times, table, strict=True):
+            yield time, f"{time:.6f},{name}{cells % tuple(values.tolist())}\n"
 
 
 def is_csv(text: str) -> bool:

@@ -1,30 +1,20 @@
-"""Picks a reader by a file's content, and a writer by its extension."""
+"""Picks a reader by a file's content."""
 
-import lzma
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 
 from mocap_core import takes, text_files
 from mocap_core.errors import MocapError
 from mocap_core.motion import Motion
-from mocap_core.motion_files import bvh_reader, bvh_writer, csv_format, mvnx, npz_format, stage_json
+from mocap_core.motion_files import bvh_reader, csv_format, mvnx, npz_format, stage_json
 from mocap_core.motion_files.corpus import Segment
 from mocap_core.motion_files.options import BvhOptions
 from mocap_core.motion_files.problems import BrokenFile
 from mocap_core.motion_files.retarget import Findings, retarget
 
-Writer = Callable[[IO[bytes], Sequence[Motion]], None]
-
-_WRITERS: dict[str, Writer] = {
-    ".bvh": bvh_writer.write_bvh,
-    ".csv": csv_format.write_csv,
-    ".npz": npz_format.write_npz,
-}
-_SUFFIXES = (*_WRITERS, ".mvnx", ".json", ".jsonl", ".mcap", ".db3", ".xz")
+_SUFFIXES = (".bvh", ".csv", ".npz", ".mvnx", ".json", ".jsonl", ".mcap", ".db3", ".xz")
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,32 +100,3 @@ def _read_text(text: str, performer: str, options: BvhOptions) -> Recording:
     if not recording.motions:
         raise failures[0]
     return recording
-
-
-def check_writable(path: Path) -> None:
-    """Raises now if `write_motions` would refuse this name."""
-    _writer(path)
-
-
-def write_motions(path: Path, motions: Sequence[Motion]) -> None:
-    """Writes .bvh, .csv or .npz, packed if .xz follows. A failure leaves `path` as it was."""
-    write = _writer(path)
-    if not motions:
-        raise MocapError(f"cannot write {path}: there is no motion")
-    for motion in motions:
-        if not len(motion.times) or not motion.poses.is_valid():
-            raise MocapError(f"cannot write {path}: {motion.performer!r} has no valid poses")
-    with text_files.replacing(path) as file:
-        if path.suffix.lower() == ".xz":
-            with lzma.LZMAFile(file, "w", preset=1) as packed:
-                write(packed, motions)
-        else:
-            write(file, motions)
-
-
-def _writer(path: Path) -> Writer:
-    name = path.name.lower()
-    suffix = Path(name if name.endswith(".npz.xz") else name.removesuffix(".xz")).suffix
-    if suffix not in _WRITERS:
-        raise MocapError(f"cannot write {path}: the name must end in one of {', '.join(_WRITERS)}")
-    return _WRITERS[suffix]

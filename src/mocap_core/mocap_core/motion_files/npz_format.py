@@ -13,6 +13,7 @@ from mocap_core.motion import Motion
 from mocap_core.motion_files import corpus
 from mocap_core.motion_files.numbers import LARGEST
 from mocap_core.motion_files.problems import BrokenFile
+from mocap_core.motion_files.reels import Reel
 from mocap_core.poses import Poses
 from mocap_core.text_files import MAX_BYTES
 
@@ -25,28 +26,37 @@ _FRAME_SHAPES = {
     "rotations": (rig.COUNT, 4),
     "confidences": (rig.COUNT,),
 }
+PASSES = len(_FRAME_SHAPES)
+"""How often `write_npz` goes through the frames."""
 
 
 def is_npz(content: bytes) -> bool:
     return content.startswith(b"PK\x03\x04")
 
 
-def write_npz(file: IO[bytes], motions: Sequence[Motion]) -> None:
+def write_npz(file: IO[bytes], reels: Sequence[Reel]) -> None:
     """Performer i has the frames from `bounds[i]` to `bounds[i + 1]`."""
-    np.savez_compressed(
-        file,
-        format=FORMAT,
-        version=VERSION,
-        rig=rig.NAME,
-        joints=rig.JOINTS,
-        parents=rig.PARENTS,
-        performers=[motion.performer for motion in motions],
-        bounds=np.cumsum([0, *(len(motion.times) for motion in motions)]),
-        times=np.concatenate([motion.times for motion in motions]),
-        positions=np.concatenate([motion.poses.positions for motion in motions]),
-        rotations=np.concatenate([motion.poses.rotations for motion in motions]),
-        confidences=np.concatenate([motion.poses.confidences for motion in motions]),
-    )
+    bounds = np.cumsum([0, *(reel.frames for reel in reels)])
+    labels = {
+        "format": FORMAT,
+        "version": VERSION,
+        "rig": rig.NAME,
+        "joints": rig.JOINTS,
+        "parents": rig.PARENTS,
+        "performers": [reel.performer for reel in reels],
+        "bounds": bounds,
+    }
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, value in labels.items():
+            with archive.open(f"{name}.npy", "w") as entry:
+                np.save(entry, np.asarray(value))
+        for name, shape in _FRAME_SHAPES.items():
+            header = {"descr": "<f8", "fortran_order": False, "shape": (int(bounds[-1]), *shape)}
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
+                np.lib.format.write_array_header_1_0(entry, header)
+                for reel in reels:
+                    for frames in reel.frame_arrays():
+                        entry.write(frames[name].astype("<f8").tobytes())
 
 
 def read_npz(content: bytes) -> tuple[list[Motion], list[corpus.Segment]]:
