@@ -39,7 +39,7 @@ def request(player: Player, corner: int, settings: BoxingSettings) -> GameEvent:
 
 
 def is_askew(pose: Poses, corner: int, settings: BoxingSettings) -> bool:
-    """After a move, as when the boxer's shoulders turned between the request and the stage's act."""
+    """After a move, as when the shoulders turned between the request and the stage's act."""
     return abs(cmath.phase(_direction(_gaze(pose) - _facing(corner, settings)))) > ASKEW
 
 

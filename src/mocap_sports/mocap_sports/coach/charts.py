@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -18,7 +19,7 @@ from mocap_sports.physics import Ball
 
 SCORED, MISSED, REFERENCE, PLAYER = "#1a9463", "#d6455b", "#d98a00", "#2467d6"
 INK, FAINT = "#46516a", "#c9d0dc"
-STYLE = {
+STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "mocap",  # The same shots give the same file
     "font.size": 9,
@@ -64,8 +65,8 @@ def arcs(shots: Sequence[Shot], reference: Shot | None) -> str:
     axes = figure.subplots()
     for shot in shots:
         colour = REFERENCE if shot is reference else SCORED if shot.scored else MISSED
-        bold = {"linewidth": 2.5, "zorder": 3} if shot is reference else {"alpha": 0.7}
-        axes.plot(*_arc(shot).T, color=colour, **{"linewidth": 1, **bold})
+        width = 2.5 if shot is reference else 0.9
+        axes.plot(*_arc(shot).T, color=colour, linewidth=width, zorder=2 + width)
     axes.plot([-court.RING_RADIUS, court.BOARD_X], [court.RING_HEIGHT] * 2, "#f0662a", linewidth=3)
     axes.plot([court.BOARD_X] * 2, [court.BOARD.low[2], court.BOARD.high[2]], INK, linewidth=3)
     axes.set(xlabel="from the ring, m", ylabel="height, m")

@@ -58,7 +58,9 @@ def form_of(shot: Shot, times: Floats = TIMES) -> Form:
     turned = Placement(yaw_degrees=-math.degrees(math.atan2(y, x)))
     poses = turned.apply(shot.motion.at(shot.time + times))
     positions = poses.positions - poses.position("hips")[:, None] * (1, 1, 0)
-    positions *= rig.REST_HEAD_HEIGHT / shot.motion.head_height
+    # By the arm, since a shooter's legs may be lost.
+    arm = [rig.index(f"{shot.details['hand']}_{joint}") for joint in ("lower_arm", "hand")]
+    positions *= length(rig.REST_OFFSETS[arm]).sum() / length(poses[0].offsets()[arm]).sum()
     positions[poses.confidences == rig.LOST] = np.nan
     if shot.details["hand"] == "left":
         positions = positions[:, [rig.index(_other(joint)) for joint in rig.JOINTS]] * (1, -1, 1)
@@ -141,12 +143,14 @@ def _curves(poses: Poses) -> Floats:
 
 
 def _angle(a: Floats, b: Floats) -> Floats:
-    return np.degrees(np.arccos(dot(unit(a), unit(b)).clip(-1, 1)))
+    degrees: Floats = np.degrees(np.arccos(dot(unit(a), unit(b)).clip(-1, 1)))
+    return degrees
 
 
 def _arm(backward: Floats) -> Floats:
     """From curves that run back from the release: the arm's way to it, in about centimetres."""
-    return np.nan_to_num((backward - backward[0])[:, [_WRIST, _ELBOW]] * (1, 0.4))
+    arm: Floats = np.nan_to_num((backward - backward[0])[:, [_WRIST, _ELBOW]] * (1, 0.4))
+    return arm
 
 
 def _other(joint: str) -> str:

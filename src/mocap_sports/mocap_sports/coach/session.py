@@ -80,8 +80,8 @@ def study(
         offline.play("basketball", [_joined([motion for _, motion in placed])], first, board=board)
     board.tallies.clear()
     judged = replace(centred, calibrate=0)
-    shots = [shot for name, motion in placed for shot in _judged(name, motion, judged, board)]
-    return Session(list(dict.fromkeys(motion.performer for _, motion in placed)), shots, moved)
+    taken = [shot for name, motion in placed for shot in _judged(name, motion, judged, board)]
+    return Session(list(dict.fromkeys(motion.performer for _, motion in placed)), taken, moved)
 
 
 def _named(motions: Sequence[Motion], player: str) -> Sequence[Motion]:
