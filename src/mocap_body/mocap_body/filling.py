@@ -143,11 +143,12 @@ class LegFiller:
         for poses, bones in ((before, before.offsets()), (seen, offsets)):
             measured = _measured(poses)
             state["bones"][measured] = bones[:, _LEGS[:, 1:]][measured]
-        known = state["bones"].any(axis=(2, 3))
+        known = np.asarray(state["bones"].any(axis=(2, 3)))
+        ever = np.asarray(known.any(axis=1))
         own = np.where(known[..., None, None], state["bones"], state["bones"][:, ::-1] * (1, -1, 1))
         offsets, average = _mended(offsets, seen.confidences > rig.LOST)
         offsets[:, _LEGS[:, 1:]] = np.where(
-            known.any(axis=1)[:, None, None, None], own, average[:, _LEGS[:, 1:]]
+            ever[:, None, None, None], own, average[:, _LEGS[:, 1:]]
         )
         standing = offsets[:, 1:6, 2].sum(axis=1) - offsets[:, _LEGS[0], 2].sum(axis=1)
         standing += _BALL_HEIGHT
@@ -159,7 +160,7 @@ class LegFiller:
         above = head[:, 2] - self._ground(head[:, :2])
         stood = height.standing_height(state["height"], 0 * dt, above, upright, speed, dt)
         leg = length(offsets[:, _LEGS[0, 1:3]]).sum(axis=(1, 2))
-        growth = np.minimum((stood - standing) / leg, MOST_GROWTH) * ~known.any(axis=1)
+        growth = np.minimum((stood - standing) / leg, MOST_GROWTH) * ~ever
         growth *= ramp(growth, -2 * MOST_GROWTH, -MOST_GROWTH)  # Anyone lower is sitting
         offsets[:, _LEG_BONES] *= 1 + growth[:, None, None]
         return offsets, standing + growth * leg

@@ -12,14 +12,14 @@ from mocap_body.procedural.geometry import flat, pair
 from mocap_body.training import episodes, library
 from mocap_body.training.library import Clip, Library
 from mocap_core import kinematics, quat
-from mocap_core.arrays import Floats, Ints, Z
+from mocap_core.arrays import Bools, Floats, Ints, Z
 
 PASSES = 8
 _AT_ONCE = 250
 _SOLES = [*pair("foot"), *pair("toes")]
 # How much the network's errors count. Speeds and far points are larger, and less certain.
 _CARE = np.ones((features.COUNT, 1))
-_CARE[features.PATH] = [[3], [1.5], [0.7]]
+_CARE[features.PATH] = [[3.0], [1.5], [0.7]]
 _CARE[features.HEADINGS], _CARE[features.FACING], _CARE[features.CHEST] = 0.7, 2, 1.5
 _CARE[features.FEET], _CARE[features.NEXT_FEET], _CARE[features.HIPS] = 5, 4, 6
 _CARE[features.KNEES] = 3
@@ -38,7 +38,7 @@ def build(recordings: Library, examples: int, seed: int = 0) -> Database:
     )
 
 
-def _frames(clip: Clip, offsets: Floats) -> tuple[Floats, Floats, Ints, Ints]:
+def _frames(clip: Clip, offsets: Floats) -> tuple[Floats, Floats, Ints, Bools]:
     """A clip on the database's body: poses, vectors, frames left, and whether each is an entry."""
     step = library.RATE // RATE
     rotations, bones = clip.rotations[::step].astype(float), clip.bones[::step]

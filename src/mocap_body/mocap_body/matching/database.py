@@ -56,7 +56,7 @@ class Database(NamedTuple):
         """(players, features.COUNT, 3) from what `senses.sense` gives, and in the same axes."""
         for layer in (self.first_layer, self.second_layer):
             inputs = np.maximum(inputs @ layer[:-1] + layer[-1], 0)
-        outputs = inputs @ self.last_layer[:-1] + self.last_layer[-1]
+        outputs: Floats = inputs @ self.last_layer[:-1] + self.last_layer[-1]
         return outputs.reshape(-1, features.COUNT, 3)
 
 
@@ -73,7 +73,7 @@ def save(path: Path, database: Database) -> None:
 def is_database(path: Path) -> bool:
     """Whether the file was written by `save`, in this version or another."""
     try:
-        with np.lib.npyio.NpzFile(path) as archive:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
             return str(archive["format"]) == FORMAT
     except _DAMAGE:
         return False

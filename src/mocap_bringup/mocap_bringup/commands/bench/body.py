@@ -65,7 +65,9 @@ def _checks(crowd: Crowd, judged: BodySettings, frames: int, only: bool) -> Iter
         ):
             yield check if method == judged.method else Check(check.name, check.value)
         yield Check(f"{method}: a step for 1,000 players, ms", thousand.mean())
-        yield Check(f"{method}: 100 players, 99th percentile, ms", np.percentile(hundred, 99))
+        yield Check(
+            f"{method}: 100 players, 99th percentile, ms", float(np.percentile(hundred, 99))
+        )
     if only:
         return
     apart = _step_ms(crowd, judged, 100, frames, together=1)
@@ -95,5 +97,5 @@ def _step_ms(
         ]
         before = time.process_time()
         solver.solve(given)
-        costs.append(time.process_time() - before)
-    return 1000 * np.array(costs[WARM_UP:])
+        costs.append(1000 * (time.process_time() - before))
+    return np.array(costs[WARM_UP:])
