@@ -1,5 +1,6 @@
 """The `stage` node, the only publisher of `skeletons`."""
 
+import dataclasses
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -31,6 +32,7 @@ from mocap_stage.ros import messages
 from mocap_stage.roster import LONGEST_STEP_S, AwakeClock
 from mocap_stage.settings import IDLE, Role, StageSettings
 from mocap_stage.stage import Extra, Stage, Status
+from mocap_stage.takes.settings import takes_folder
 
 STAND_IN_RATE_HZ = 60
 
@@ -39,19 +41,24 @@ class StageNode(Node):
     def __init__(self) -> None:
         super().__init__("stage")
         self._log = Node.get_logger(self)
-        self._settings = declare_settings(self, StageSettings)
+        given = declare_settings(self, StageSettings)
+        takes = takes_folder(given.takes, self.get_namespace())
+        self._settings = dataclasses.replace(given, takes=takes)
         self._declared = self._settings.roles()
         world = state_folder() / "casts" / self.get_namespace().strip("/")
         self._file = self._settings.cast_file or world / "cast.json"
         roles = saved.load(self._file, self._declared)
         self._saver, self._unsaved = ThreadPoolExecutor(1, "save"), ""
+        if self._file.exists():  # With what the show file has changed since
+            self._saver.submit(self._save, roles)
         self._recordings = Recordings(self._settings.recording)
         self._recordings.prepare(roles.values())
         self._awake = AwakeClock(time.monotonic())
         self._stage = Stage(roles, self._recordings.motion_of, self._now())
         self._revision = 0
         self._problems: list[str] = []
-        self._report_due_s, self._changed = 0.0, False
+        self._ticked_s = self._report_due_s = 0.0
+        self._changed = False
 
         self._cast = self.create_publisher(Cast, topics.CAST, qos.FACT_WRITER)
         self._company = self.create_publisher(Company, topics.COMPANY, qos.FACT_WRITER)
@@ -92,6 +99,9 @@ class StageNode(Node):
                     f"its rig is {frame.rig!r}, not {rig.NAME!r}",
                     throttle_duration_sec=state.WARNING_PERIOD_S,
                 )
+        # On an overloaded machine a backlog of frames can keep the timer from its turn.
+        if now.awake_s - self._ticked_s >= LONGEST_STEP_S:
+            self._tick()
 
     def _follow(self, publish: Callable[[Extra], None], frames: list[Extra]) -> None:
         now = self._now()
@@ -107,6 +117,7 @@ class StageNode(Node):
 
     def _tick(self) -> None:
         now = self._now()
+        self._ticked_s = now.awake_s
         frames = self._stage.stand_in(now)
         self._publish(frames, now.ros_ns)
         # Each wake of the executor costs more than a frame, so it is fast only when it must be.
@@ -145,7 +156,8 @@ class StageNode(Node):
         missed = [
             f"{each.role}'s performer is missing"
             for each in statuses
-            if each.role and each.state in ("lost", "understudy") and each.key[0]
+            if each.role and each.state in ("lost", "understudy")
+            if each.key[0] or each.stream.given_name  # Else nobody is meant to play it
         ]
         states = Counter(each.state for each in statuses)
         values = {"roles": len(self._stage.cast.parts), **states}

@@ -60,18 +60,21 @@ class StageSettings:
     cast: tuple[str, ...] = setting((), "Roles, each a JSON object with a show file's keys")
     cues: tuple[str, ...] = setting((), "Names of the show's cues, in order")
     cast_file: Path | None = setting(None, "Where the cast is saved; else in the state folder")
-    takes: Path = setting(Path("takes"), "The folder of the takes that understudies name")
+    takes: Path | None = setting(None, "The folder of understudies' takes; else the world's")
     folder: Path = setting(Path(), "Where the paths of understudies' files start")
 
     def roles(self) -> list[Role]:
         try:
-            return [settings.load(Role, dict(json.loads(text))) for text in self.cast]
+            roles = [settings.load(Role, dict(json.loads(text))) for text in self.cast]
         except (ValueError, TypeError, MocapError) as error:
             raise MocapError(f'cast: expected roles such as {{"name": "Ada"}}: {error}') from None
+        if len({role.name.casefold() for role in roles}) < len(roles):
+            raise MocapError("cast: two roles have the same name")
+        return roles
 
     def recording(self, understudy: str) -> Path:
         """The take or file that an understudy names."""
-        for folder in (self.takes, self.folder):
+        for folder in filter(None, (self.takes, self.folder)):
             path = folder / os.path.expanduser(understudy)  # noqa: PTH111 Path's can raise
             if os.path.exists(path):  # noqa: PTH110 So can this one, for a name that is too long
                 return path

@@ -15,7 +15,7 @@ from mocap_core.motion_files import read_motions
 from mocap_core.placement import Placement
 from mocap_core.poses import Poses
 from mocap_stage.casting.part import Now
-from mocap_stage.casting.understudy import idle
+from mocap_stage.casting.understudy import Understudy, idle
 from mocap_stage.settings import Role
 from mocap_stage.stage import Stage
 
@@ -233,6 +233,12 @@ def test_the_idle_understudy_stands_where_they_stood_on_their_bones_until_they_r
     assert_allclose(hips(theatre.run(1, back)[-1])[:2], (2, 2))
     theatre.assert_one_unbroken_body(fastest_m_s=3)
     assert [kind for kind, _ in theatre.events()] == ["join", "understudy", "return"]
+
+
+def test_the_understudy_of_three_tracked_points_stands_under_their_head():
+    stood = Actor().frame(0).poses[0].only(rig.THREE_POINTS)
+    _, pose = Understudy(idle(), stood, 0).at(0)
+    assert_allclose(pose.position("head"), stood.position("head"), atol=0.01)
 
 
 def test_a_short_dropout_is_bridged_and_calls_nobody():

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from mocap_core import settings, text_files
 from mocap_core.errors import MocapError
-from mocap_core.names import unique
 from mocap_stage.settings import Role
 
 VERSION = 1
@@ -30,17 +29,16 @@ def load(path: Path, declared: Sequence[Role]) -> dict[str, Role]:
     """Roles by key. A saved role wins, unless its declaration has changed since it was saved."""
     saved, before = _read(path) if path.exists() else ({}, [])
     edited = [role for role in declared if role not in before]
-    withdrawn = {role.name for role in before if role not in declared}
+    withdrawn = [role for role in before if role not in declared]
+    replaced = {role.name for role in (*edited, *withdrawn)}
     names = {role.name.casefold() for role in edited}
     taken = {(role.source, role.id) for role in edited if role.id}
     roles = {
         key: role.without_performer() if (role.source, role.id) in taken else role
         for key, role in saved.items()
-        if key not in withdrawn and role.name.casefold() not in names
+        if key not in replaced and role.name.casefold() not in names
     }
-    for role in edited:
-        roles[unique(role.name, roles)] = role
-    return roles
+    return roles | {role.name: role for role in edited}
 
 
 def _read(path: Path) -> tuple[dict[str, Role], list[Role]]:

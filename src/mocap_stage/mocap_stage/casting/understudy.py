@@ -24,9 +24,10 @@ class Understudy:
         self._bones = (stood if stood is not None and whole else first).offsets()
         self._scale = _hip_height(self._bones) / _hip_height(first.offsets())
         spot = Poses.t_pose() if stood is None else stood
-        turn = math.degrees(quat.yaw(spot.rotation("hips")) - quat.yaw(first.rotation("hips")))
-        start = Placement(yaw_degrees=turn).points(first.position("hips") * self._scale)
-        x, y, _ = (spot.position("hips") - start).tolist()
+        joint = "hips" if spot.confidence("hips") > rig.LOST else "head"
+        turn = math.degrees(quat.yaw(spot.rotation(joint)) - quat.yaw(first.rotation(joint)))
+        start = Placement(yaw_degrees=turn).points(first.position(joint) * self._scale)
+        x, y, _ = (spot.position(joint) - start).tolist()
         self._placement = Placement((x, y, 0), turn)
 
     def at(self, now_s: float) -> tuple[int, Poses]:
