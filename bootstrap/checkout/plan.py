@@ -17,7 +17,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / "bin" / "python"
 BUILD = ROOT / ".build"
 INSTALL = BUILD / "install"
-TF2_MSGS = ROOT / "bootstrap" / "tf2_msgs"
+TF2_MSGS = ROOT / "bootstrap" / "tf2-msgs"  # Hyphenated, or Python would take it for the package
 WEB = SOURCE / "mocap_relay" / "web"
 BUNDLE = SOURCE / "mocap_relay" / "mocap_relay" / "static" / "index.html"
 
