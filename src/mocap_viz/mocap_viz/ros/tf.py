@@ -4,6 +4,7 @@ import functools
 
 from geometry_msgs.msg import TransformStamped
 from rclpy.publisher import Publisher
+from tf2_msgs.msg import TFMessage
 
 from mocap_core import rig
 from mocap_core.frames import BodyFrame
@@ -12,7 +13,6 @@ from mocap_core.ros.node import declare_settings, run_node
 from mocap_viz import links
 from mocap_viz.ros.on_demand import OnDemandNode
 from mocap_viz.settings import FrameSettings
-from tf2_msgs.msg import TFMessage
 
 
 class TfNode(OnDemandNode):
