@@ -1,11 +1,12 @@
 """Seen by whom, with no sockets, so that every byte and every order of events can be checked."""
 
+import dataclasses
 import json
 
 import numpy as np
 import pytest
 
-from harness.gateway import body_frame, dancers, event
+from harness.gateway import ball_frame, body_frame, dancers, event
 from harness.seats import START, Seat, perform
 from mocap_relay.codec.decoder import Decoder
 from mocap_relay.gateway.sight import LINGER_S, CastSecrets
@@ -57,6 +58,19 @@ def test_a_unity_receiver_neither_gets_nor_counts_a_secret():
     stream = b"".join(packet.framed for packet in sent).replace(b" ", b"")
     assert stream.count(b'"dancer0"') == stream.count(b'"playerCount":1,') == 6
     assert stream.count(b"playerName") == 6
+
+
+def test_a_ball_that_is_named_after_a_secret_is_one_too():
+    world = World("w")
+    world.set_secrets(SECRETS)
+    seats = [Seat(world, rank=rank) for rank in (0, 1)]
+    for id in ("ball", "role/dancer 1", "role/dancer 10"):
+        world.scene.put_objects(dataclasses.replace(ball_frame(START, [0, 0, 1]), ids=(id,)), START)
+    world.tick(START)
+    assert [[thing.name for thing in seat.frames[-1].objects] for seat in seats] == [
+        ["ball", "role/dancer 10"],
+        ["ball", "role/dancer 1", "role/dancer 10"],
+    ]
 
 
 def test_a_cue_named_after_a_secret_reaches_everyone():

@@ -117,10 +117,10 @@ class Scene:
         return [slot for slot, e in listed if e["kind"] == PERFORMER and e["name"] not in names]
 
     def hidden_from(self, rank: int) -> list[int]:
-        """The slots of the performers whom this rank may not see."""
-        listed = self.roster.items() if self.secrets else ()
-        bodies = ((slot, e["name"]) for slot, e in listed if e["kind"] == PERFORMER)
-        return [slot for slot, name in bodies if self.secrets.get(name, 0) > rank]
+        """The slots that this rank may not see."""
+        names = {name for name, least in self.secrets.items() if least > rank}
+        listed = self.roster.items() if names else ()
+        return [slot for slot, entry in listed if _gives_away(entry, names)]
 
     def keep_secret(self, secrets: Secrets) -> None:
         self.secrets = secrets
@@ -187,6 +187,13 @@ class Scene:
             source = self._sources[key] = _Source(origin, Timeline(), new_epoch())
         source.last, source.arrived = origin, now
         return source
+
+
+def _gives_away(entry: Entry, names: set[str]) -> bool:
+    if entry["kind"] == PERFORMER:
+        return entry["name"] in names
+    # A player's own ball has their source and id for its name, and a role's id is its name.
+    return any(f"/{name}/" in f"{entry['name']}/" for name in names)
 
 
 def _object_kind(kind: str) -> str:

@@ -11,7 +11,7 @@ from mocap_relay.protocol import PERFORMER
 def encode(scene: Scene, picks: Table, time: int, precision: int, sight: int) -> Packet | None:
     names = {slot: e["name"] for slot, e in scene.roster.items() if e["kind"] == PERFORMER}
     for slot in scene.hidden_from(sight):
-        del names[slot]
+        names.pop(slot, None)
     # These receivers do not interpolate, so only each avatar's newest pose is of use.
     newest = {int(pick["slot"]): row for row, pick in enumerate(picks) if pick["slot"] in names}
     if not newest:
