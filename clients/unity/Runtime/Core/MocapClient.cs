@@ -27,6 +27,7 @@ namespace Mocap
         readonly Func<Uri, ITransport> open;
         readonly Queue<Action> notices = new Queue<Action>();
         readonly GatewayClock clock = new GatewayClock();
+        readonly string identity = Guid.NewGuid().ToString("N");
         readonly Upstream upstream = new Upstream();
         Invitation invitation;
         Backoff backoff;
@@ -158,7 +159,7 @@ namespace Mocap
             SendText(Json.Object(
                 ("type", "hello"), ("version", Wire.Version), ("world", invitation.World),
                 ("token", invitation.Token), ("name", invitation.Name), ("seen", World.Seen),
-                ("interest", wanted)).WithoutNulls().ToString());
+                ("client", identity), ("interest", wanted)).WithoutNulls().ToString());
         }
 
         void Receive(Incoming message)
