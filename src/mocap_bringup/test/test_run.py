@@ -120,7 +120,9 @@ def assert_no_node_reads_what_it_writes(probe, world, count):
         written = {topic for topic, _ in probe.get_publisher_names_and_types_by_node(*node)}
         read = {topic for topic, _ in probe.get_subscriber_names_and_types_by_node(*node)}
         assert written
-        assert written & read <= {"/parameter_events"}, node
+        # Every node writes /diagnostics, and the relay shows it to operators.
+        shared = {"/parameter_events", *(["/diagnostics"] if node[0] == "relay" else [])}
+        assert written & read <= shared, node
 
 
 @pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM], ids=["tcp", "udp"])
