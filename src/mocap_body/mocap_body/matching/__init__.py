@@ -18,7 +18,7 @@ LOYALTY, CALM_LOYALTY, LEAST_GAIN = 0.85, 0.6, 0.004
 """Another clip must cost less than this share of the present one, and this much less again."""
 REPEAT = 20
 """Going back fewer frames than this, again and again, would keep a foot about to lift."""
-HEADROOM = 1.008  # Captured people never stand as tall as their bones add up to
+HEADROOM = 1.014  # Captured people never stand as tall as their bones add up to
 TURN_LAG_S = 0.06
 PACES = (0.8, 1.3)  # How slow and fast a clip may play, to travel as the player does
 DRIFT_LAG_S, MOST_DRIFT = 0.06, 0.06
