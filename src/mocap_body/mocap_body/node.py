@@ -14,10 +14,12 @@ from mocap_body.solver import BodySolver
 from mocap_core.errors import unknown
 from mocap_core.frames import BodyFrame
 from mocap_core.ros import state, topics
+from mocap_core.ros.diagnostics import Status, report_each_second
 from mocap_core.ros.node import declare_settings, run_node
 from mocap_msgs.srv import ForPerformer
 
 AGEING_PERIOD_S = 0.5
+OVERLOADED_PERCENT = 90
 FRAMES_AT_ONCE = 4
 """Of each source."""
 GATHER_S = 0.016
@@ -39,6 +41,15 @@ class BodyNode(Node):
         self.create_service(ForPerformer, "~/calibrate", self._calibrate)
         # Movement runs on the frames' stamps. Only who is still here goes by arrival.
         self.create_timer(AGEING_PERIOD_S, self._age, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self._method, self._busy_s = settings.method, 0.0
+        report_each_second(self, self._status)
+
+    def _status(self) -> Status:
+        busy, self._busy_s = round(100 * self._busy_s), 0.0
+        values = {"players": len(self._names), "busy_percent": busy}
+        if busy > OVERLOADED_PERCENT:
+            return False, "it can barely keep up: send fewer frames, or free a core", values
+        return True, f"inferring by the {self._method} method", values
 
     def _on_trackers(self, frames: list[BodyFrame]) -> None:
         started, sources = time.monotonic(), {frame.origin.source for frame in frames}
@@ -58,10 +69,14 @@ class BodyNode(Node):
         self, solve: Callable[[list[BodyFrame]], list[BodyFrame]], frames: list[BodyFrame]
     ) -> None:
         # A backlog goes out as it is solved, or the stage would take the silence for a departure.
-        size = FRAMES_AT_ONCE * len({frame.origin.source for frame in frames})
+        started, size = (
+            time.monotonic(),
+            FRAMES_AT_ONCE * len({frame.origin.source for frame in frames}),
+        )
         for start in range(0, len(frames), size):
             for frame in solve(frames[start : start + size]):
                 self._publish(frame)
+        self._busy_s += time.monotonic() - started
 
     def _age(self) -> None:
         self._solver.age(AGEING_PERIOD_S)

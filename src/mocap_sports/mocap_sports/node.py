@@ -10,6 +10,7 @@ from rclpy.node import Node
 from mocap_core.errors import MocapError
 from mocap_core.frames import NANOSECONDS, BodyFrame, ObjectFrame, Stamper
 from mocap_core.ros import qos, state, topics
+from mocap_core.ros.diagnostics import Status, report_each_second
 from mocap_core.ros.events import EventPublisher
 from mocap_core.ros.messages import WORLD_FRAME
 from mocap_core.ros.node import declare_settings, run_node
@@ -59,6 +60,12 @@ class SportsNode(Node):
             self.create_service(ForPerformer, f"~/{name}", partial(self._on_command, name))
         state.subscribe_skeletons(self, topics.SKELETONS, self._on_frames)
         self._timer = self.create_timer(WATCH_NS / NANOSECONDS, self._on_timer)
+        self._trouble = ""
+        report_each_second(self, self._status)
+
+    def _status(self) -> Status:
+        values = {"scorers": len(self._board.tallies)}
+        return not self._trouble, self._trouble or f"playing {self._game}", values
 
     def _on_frames(self, frames: list[BodyFrame]) -> None:
         now_ns = self.get_clock().now().nanoseconds
@@ -108,7 +115,9 @@ class SportsNode(Node):
         try:
             if self._state_file:
                 self._board.save(self._state_file, self._game)
+            self._trouble = ""
         except MocapError as error:
+            self._trouble = str(error)
             Node.get_logger(self).warning(str(error), throttle_duration_sec=state.WARNING_PERIOD_S)
 
     def _publish_score(self) -> None:

@@ -1,11 +1,17 @@
 """Reporting a node's health on `/diagnostics`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.clock import Clock
+from rclpy.clock_type import ClockType
 from rclpy.node import Node
 
 from mocap_core.ros import topics
+
+Status: TypeAlias = tuple[bool, str, Mapping[str, object]]
+"""Whether all is well, a few words, and figures."""
 
 
 class DiagnosticsPublisher:
@@ -24,3 +30,8 @@ class DiagnosticsPublisher:
         report = DiagnosticArray(status=[status])
         report.header.stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(report)
+
+
+def report_each_second(node: Node, status: Callable[[], Status]) -> None:
+    publisher, steady = DiagnosticsPublisher(node), Clock(clock_type=ClockType.STEADY_TIME)
+    node.create_timer(1.0, lambda: publisher.publish(*status()), clock=steady)

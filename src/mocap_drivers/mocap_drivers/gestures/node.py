@@ -11,6 +11,7 @@ from rclpy.task import Future
 from mocap_core.errors import MocapError
 from mocap_core.frames import BodyFrame
 from mocap_core.ros import state, topics
+from mocap_core.ros.diagnostics import report_each_second
 from mocap_core.ros.events import EventPublisher
 from mocap_core.ros.node import declare_settings, run_node
 from mocap_drivers.gestures import library
@@ -33,6 +34,7 @@ class GesturesNode(Node):
         self._spotter = Spotter([])
         self._lessons: dict[Lesson, Future] = {}
         self._load()
+        report_each_second(self, lambda: (self._ok, self._news, {}))
         state.subscribe_skeletons(self, topics.SKELETONS, self._on_frames)
         self.create_timer(CHORES_S, self._on_timer, clock=Clock(clock_type=ClockType.STEADY_TIME))
         # In a group of its own, or the timer could not run while a request waits for it.
@@ -53,7 +55,8 @@ class GesturesNode(Node):
             try:
                 self._load()
             except MocapError as error:
-                self._log.warning(f"{error}; keeping the gestures that were loaded")
+                self._ok, self._news = False, f"{error}; keeping the gestures that were loaded"
+                self._log.warning(self._news)
 
     async def _record(
         self, request: RecordGesture.Request, response: RecordGesture.Response
@@ -75,7 +78,8 @@ class GesturesNode(Node):
         examples = library.read(self._settings.file) if self._loaded else {}
         self._report(self._spotter.finish())
         self._spotter = Spotter(library.learn_all(examples), self._settings.tolerance)
-        self._log.info(f"watching for {', '.join(examples) or 'no gestures yet'}")
+        self._ok, self._news = True, f"watching for {', '.join(examples) or 'no gestures yet'}"
+        self._log.info(self._news)
 
     def _file_state(self) -> tuple[int, int, int] | None:
         try:

@@ -9,6 +9,7 @@ from rclpy.node import Node
 from mocap_core.errors import MocapError
 from mocap_core.frames import BodyFrame
 from mocap_core.ros import state, topics
+from mocap_core.ros.diagnostics import report_each_second
 from mocap_core.ros.node import declare_settings, run_node
 from mocap_drivers.outputs.follower import Follower, Performance
 from mocap_drivers.outputs.settings import OUTPUTS
@@ -24,7 +25,9 @@ class OutputNode(Node):
         self._encode = _encoder(kind)
         self._sender = Sender(settings.host, settings.port)
         self._follower = follower = Follower(settings.performer, settings.rate)
-        self._log, self._news = Node.get_logger(self), ""
+        self._log, self._news = Node.get_logger(self), "starting"
+        self._trouble = ""
+        report_each_second(self, lambda: (not self._trouble, self._trouble or self._news, {}))
         state.subscribe_skeletons(self, topics.SKELETONS, self._on_bodies)
         if kind == "vmc":
             now = time.monotonic
@@ -40,8 +43,10 @@ class OutputNode(Node):
             for datagram in self._encode(performance, self._settings):
                 self._sender.put(datagram)
         except MocapError as error:
-            self._log.warning(str(error), throttle_duration_sec=state.WARNING_PERIOD_S)
+            self._trouble = str(error)
+            self._log.warning(self._trouble, throttle_duration_sec=state.WARNING_PERIOD_S)
         else:
+            self._trouble = ""
             where = f"UDP port {self._settings.port} of {self._settings.host}"
             self._tell(f"sending {performance.name} to {where}")
 
