@@ -9,7 +9,7 @@ from mocap_core.settings import setting
 @dataclass(frozen=True, kw_only=True)
 class BodySettings:
     method: str = setting(
-        "procedural", "How the body is inferred", choices=("learned", "matching", "procedural")
+        "learned", "How the body is inferred", choices=("learned", "matching", "procedural")
     )
     model: Path | None = setting(None, "Weights from `mocap train body`, in place of our own")
     database: Path | None = setting(
