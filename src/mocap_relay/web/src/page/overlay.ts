@@ -4,7 +4,7 @@ import type { Client, Missed, Score, ShowEvent } from "../client";
 import type { Palette } from "../scene/palette";
 import { byId, element, nameChip, setText, tint } from "./dom";
 import type { Notice } from "./wording";
-import { clock, deed, isNews, noticeFor, traffic } from "./wording";
+import { clock, deed, isForAudience, noticeFor, traffic } from "./wording";
 
 const FEED = { lines: 5, seconds: 9 };
 const MOST_SCORE_ROWS = 8;
@@ -36,7 +36,7 @@ export class Overlay {
   }
 
   announce(event: ShowEvent): void {
-    if (!isNews(event)) return;
+    if (!isForAudience(event)) return;
     const { kind, performer, details } = event;
     const line = element("li", "panel", element("span", "deed", deed(event)));
     line.dataset.kind = kind;

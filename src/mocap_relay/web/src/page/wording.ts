@@ -21,6 +21,8 @@ const BASKETS = new Map<unknown, string>([
 /** Metres. A smaller error is not worth a word. */
 const NEAR_ENOUGH = 0.05;
 const TOO_FREQUENT = new Set(["punch", "dribble"]);
+/** An understudy is there so that the audience need not know. */
+const BACKSTAGE = new Set(["understudy", "return"]);
 
 type Details = ShowEvent["details"];
 const DEEDS = new Map<string, (details: Details, performer: string) => string>([
@@ -38,10 +40,18 @@ const DEEDS = new Map<string, (details: Details, performer: string) => string>([
   ["calibrated", () => "is calibrated"],
   ["join", () => "takes the stage"],
   ["leave", () => "leaves"],
+  ["rename", ({ was }) => `was ${was}`],
+  ["understudy", () => "is played by the understudy"],
+  ["return", () => "is back"],
+  ["cue", ({ name }) => list("Cue", String(name ?? ""))],
 ]);
 
 export function isNews({ kind }: ShowEvent): boolean {
   return !TOO_FREQUENT.has(kind);
+}
+
+export function isForAudience(event: ShowEvent): boolean {
+  return isNews(event) && !BACKSTAGE.has(event.kind);
 }
 
 /** What follows the performer's name in the feed. A kind that is new to the page is shown as it is. */
