@@ -63,7 +63,7 @@ function Recorder({ room, report: { recording } }: PanelProps) {
       <input
         name="name"
         aria-label="Name of the next take"
-        placeholder="Name of the next take"
+        placeholder="Next take's name"
         hidden={!!rolling}
       />
       {rolling && (

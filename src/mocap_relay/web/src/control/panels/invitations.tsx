@@ -35,7 +35,7 @@ export function Invitations({ room }: { room: Room }) {
     <Section title="Invitations">
       <Form label="Invite" class="fields" submit={invite}>
         <Choice label="Role" name="role" options={ROLES} />
-        <Field label="Name" name="name" placeholder="A performer needs one" />
+        <Field label="Name" name="name" placeholder="Who it is for" />
         <Choice label="Good for" name="seconds" options={LIFETIMES} initial={`${12 * HOUR}`} />
         <button class="primary">Make a link</button>
       </Form>

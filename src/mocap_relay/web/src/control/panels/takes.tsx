@@ -54,7 +54,9 @@ export function Takes({ room, report }: PanelProps) {
             <tr key={take.name} aria-current={take.name === replay?.take}>
               <th scope="row">
                 <bdi>{take.name}</bdi>
-                <small>{[dateAndTime(take.started), ...take.performers].join(" · ")}</small>
+                <small title={take.performers.join(", ")}>
+                  {[dateAndTime(take.started), ...take.performers].join(" · ")}
+                </small>
               </th>
               <td class="figure">{duration(take.duration)}</td>
               <td class="figure">{size(take.bytes)}</td>
