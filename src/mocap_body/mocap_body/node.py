@@ -69,10 +69,8 @@ class BodyNode(Node):
         self, solve: Callable[[list[BodyFrame]], list[BodyFrame]], frames: list[BodyFrame]
     ) -> None:
         # A backlog goes out as it is solved, or the stage would take the silence for a departure.
-        started, size = (
-            time.monotonic(),
-            FRAMES_AT_ONCE * len({frame.origin.source for frame in frames}),
-        )
+        size = FRAMES_AT_ONCE * len({frame.origin.source for frame in frames})
+        started = time.monotonic()
         for start in range(0, len(frames), size):
             for frame in solve(frames[start : start + size]):
                 self._publish(frame)
