@@ -15,6 +15,7 @@ from rclpy.node import Node
 from rclpy.subscription import Subscription
 
 from mocap_core.ros import qos
+from mocap_core.turns import Turn
 
 _FOR_EVER = -1
 _marked: weakref.WeakSet[Subscription] = weakref.WeakSet()
@@ -38,7 +39,7 @@ def take_waiting(subscription: Subscription) -> Iterator[Any]:
 class FastLane:
     """Serves the subscriptions that `node` has marked by now. Callbacks run holding `turn`."""
 
-    def __init__(self, node: Node, turn: threading.Lock) -> None:
+    def __init__(self, node: Node, turn: Turn) -> None:
         self.subscriptions = [each for each in node.subscriptions if each in _marked]
         self._turn = turn
         self._context = node.context.handle

@@ -10,6 +10,7 @@ from rclpy.executors import Executor
 from rclpy.node import Node
 
 from mocap_core.ros.fast_lane import FastLane
+from mocap_core.turns import Turn
 
 
 class _SlowLane(Executor):
@@ -17,7 +18,7 @@ class _SlowLane(Executor):
 
     def __init__(self, node: Node) -> None:
         super().__init__(context=node.context)
-        self._turn = threading.Lock()
+        self._turn = Turn()
         self.fast_lane = FastLane(node, self._turn)
         self._stopping = threading.Event()
         # An entity that is ready ends the wait; waking the executor alone would only restart it.
