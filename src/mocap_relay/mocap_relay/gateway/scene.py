@@ -131,6 +131,10 @@ class Scene:
         self.remove(slot for slot in self.roster if silent[slot])
         self._sources = {k: s for k, s in self._sources.items() if s.arrived > now - GONE_AFTER_S}
 
+    def remove_body(self, source: str, id: str) -> None:
+        slot = self._slots.get(((source, id), False))
+        self.remove([] if slot is None else [slot])
+
     def remove(self, slots: Iterable[int]) -> None:
         gone = set(slots)
         if not gone:

@@ -16,6 +16,7 @@ from mocap_relay import clock
 from mocap_relay.delay_line import DelayLine
 from mocap_relay.event_numbering import EventNumbering, event_time, read_details
 from mocap_relay.gateway.pacer import Pacer
+from mocap_relay.gateway.scene import GONE_AFTER_S
 from mocap_relay.gateway.world import World
 from mocap_relay.protocol import MAX_NAME_LENGTH
 from mocap_relay.ros.cast import CastGate
@@ -72,7 +73,7 @@ class Bridge:
         self._pacer.poke(complete=any(f.origin.part + 1 >= f.origin.parts for f in frames))
 
     def _on_event(self, event: Event) -> None:
-        now, id = clock.now(), event.id
+        now, id, details = clock.now(), event.id, read_details(event.details)
         stream, sequence = self._numbering.number(id.origin, id.epoch, id.sequence)
         message = {
             "stream": stream,
@@ -80,9 +81,16 @@ class Bridge:
             "time": event_time(from_time(event.header.stamp) / NANOSECONDS, now),
             "kind": event.kind[:MAX_NAME_LENGTH],
             "performer": event.performer[:MAX_NAME_LENGTH],
-            "details": read_details(event.details),
+            "details": details,
         }
         self._world.add_event(message, now)
+        # At once, or someone who takes up a role would stand beside themselves for a second.
+        # An old event, as after our restart, says nothing of who is here now.
+        if event.kind == "leave" and from_time(event.header.stamp) > self._recent_ns():
+            self._world.scene.remove_body(str(details.get("source")), str(details.get("id")))
+
+    def _recent_ns(self) -> float:
+        return float(self._node.get_clock().now().nanoseconds - GONE_AFTER_S * NANOSECONDS)
 
     def _on_score(self, score: Score) -> None:
         lists = {key: list(getattr(score, key)) for key in ("players", "points", "attempts")}
