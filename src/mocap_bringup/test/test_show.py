@@ -179,7 +179,9 @@ def test_check_names_a_missing_or_broken_recording(load, tmp_path, capsys, conte
 @pytest.mark.parametrize("show", sorted(PACKAGE.glob("shows/*.yaml")), ids=lambda path: path.stem)
 def test_the_example_shows_are_valid(show, capsys):
     assert main(["check", str(show)]) == 0
-    assert "source" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert said.count("\n  source ") == len(load_show(show).sources)
+    assert said.endswith("is valid\n")
 
 
 def test_the_shows_in_the_manual_load(load):
