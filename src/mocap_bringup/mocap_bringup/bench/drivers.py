@@ -41,8 +41,8 @@ def measure(clips: Sequence[Path], seconds: int, fingers: bool) -> Iterator[Chec
         running.callback(counter.close)
         driver = "from mocap_drivers.ros.drivers import xsens; xsens()"
         ros = ["--ros-args", "--log-level", "error", "-r", "__ns:=/bench", "-p", f"port:={port}"]
-        node = running.enter_context(_process([sys.executable, "-c", driver, *ros]))
-        with _process(simulator) as warm_up:
+        node = running.enter_context(running_process([sys.executable, "-c", driver, *ros]))
+        with running_process(simulator) as warm_up:
             deadline = time.monotonic() + START_WITHIN_S
             while not _take(counter, after_s=0.2):
                 if time.monotonic() > deadline or (node.poll(), warm_up.poll()) != (None, None):
@@ -53,7 +53,7 @@ def measure(clips: Sequence[Path], seconds: int, fingers: bool) -> Iterator[Chec
         process = psutil.Process(node.pid)
         cpu = cpu_seconds(process)
         length = ["--rate", str(RATE), "--seconds", str(seconds - 0.5 / RATE)]
-        with _process(simulator + length) as sending:
+        with running_process(simulator + length) as sending:
             status = sending.wait()
         arrivals = _take(counter, after_s=DRAIN_S)
         if status or node.poll() is not None or len(arrivals) < 2:
@@ -80,7 +80,7 @@ def _take(counter: Worker, after_s: float) -> list[tuple[int, int, int]]:
 
 
 @contextlib.contextmanager
-def _process(command: list[str]) -> Iterator["subprocess.Popen[bytes]"]:
+def running_process(command: list[str]) -> Iterator["subprocess.Popen[bytes]"]:
     with subprocess.Popen(command, stdout=sys.stderr) as process:
         try:
             yield process

@@ -20,7 +20,7 @@ from mocap_core.ros.spinning import spinning
 from mocap_msgs.msg import Replay
 from mocap_relay.settings import DEFAULT_WORLD
 from mocap_stage.takes.ros.player import Player
-from mocap_stage.takes.ros.surroundings import CLOCK
+from mocap_stage.takes.ros.surroundings import CLOCK, refuse_clock_if_live
 from mocap_stage.takes.ros.tap import Tap
 from mocap_stage.takes.settings import ReplaySettings
 
@@ -72,10 +72,11 @@ def replay(path: Path, settings: ReplaySettings, wanted: str, seconds: float | N
         stages = [world for world in _worlds(scout) if _has_stage(scout, world)]
         if stopped():
             return True
+        if settings.clock:
+            refuse_clock_if_live(scout)
+            _require_followers(scout, stages)
         if (world := _choose(stages, wanted)) is None:
             return False
-        if settings.clock:
-            _require_followers(scout, stages)
         with _node_in(world) as node:
             player = Player(node, path, settings, changed=lambda: None)
             with contextlib.closing(player):
@@ -84,7 +85,7 @@ def replay(path: Path, settings: ReplaySettings, wanted: str, seconds: float | N
                     f"in the mode {player.mode}  (Ctrl-C ends it)"
                 )
                 player.start()
-                _wait(lambda: stopped() or player.finished, seconds)
+                _wait(lambda: stopped() or _has_ended(player), seconds)
                 time.sleep(DELIVERY_S)
     for warning in player.take.warnings:
         _say(f"warning: {warning}")
@@ -105,6 +106,11 @@ def stopping_after_replay(world: str) -> Iterator[None]:
     with calls.visitor(settle=False) as node:
         node.create_subscription(Replay, f"/{world}/{topics.REPLAY}", follow, qos.FACT_READER)
         yield
+
+
+def _has_ended(player: Player) -> bool:
+    player.check_surroundings()
+    return player.finished
 
 
 def _worlds(node: Node) -> list[str]:

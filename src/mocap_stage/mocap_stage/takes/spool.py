@@ -48,7 +48,7 @@ class Spool:
         self.problem = ""
         """Why it stopped by itself."""
         self.dropped = 0
-        self._began_s = time.monotonic()
+        self._began_s = 0.0
         self._labels = skeletons_cdr.Reader()
         self._waiting: list[tuple[Topic, int, bytes]] = []
         self._waiting_bytes = 0
@@ -58,7 +58,8 @@ class Spool:
 
     @property
     def seconds(self) -> float:
-        return time.monotonic() - self._began_s
+        """Since the first message."""
+        return time.monotonic() - self._began_s if self._began_s else 0.0
 
     @property
     def size(self) -> int:
@@ -66,6 +67,7 @@ class Spool:
 
     def put(self, topic: Topic, data: bytes) -> None:
         with self._lock:
+            self._began_s = self._began_s or time.monotonic()
             if self._waiting_bytes > MAX_WAITING_BYTES:
                 self.dropped += 1
             else:

@@ -47,7 +47,7 @@ def describe(topic: str, type: str, profile: QoSProfile) -> Topic:
 @functools.cache
 def _definition(type: str) -> str:
     """As rosbag2 joins them: the .msg file, then each that it uses. Empty if one is missing."""
-    names, texts = [type.replace("/msg/", "/")], []
+    names, texts = [type.replace("/msg/", "/")], list[str]()
     for name in names:
         package, _, short = name.partition("/")
         text = _shared_text(package, f"{short}.msg")

@@ -183,7 +183,8 @@ def _send_objects(publisher: Publisher, item: Item, run: Run) -> None:
         _send_state(publisher, item, run)
         return
     a, b = (messages.from_objects(decode(data, Objects)) for data in (item.before.data, item.data))
-    poses = _between(*(Poses(x.positions, x.rotations, x.sizes) for x in (a, b)), item.fraction)
+    was, will_be = (Poses(each.positions, each.rotations, each.sizes) for each in (a, b))
+    poses = _between(was, will_be, item.fraction)
     frame = dataclasses.replace(
         b, origin=run.origin(item, b.origin), positions=poses.positions, rotations=poses.rotations
     )

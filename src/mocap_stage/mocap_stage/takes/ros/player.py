@@ -48,9 +48,8 @@ class Player:
     ) -> None:
         """`changed` is called, on the player's thread, when the take loops or ends."""
         self._node, self._changed, self._show_is_starting = node, changed, show_is_starting
-        self.mode = surroundings.choose_mode(node, settings.mode)
-        if settings.clock:
-            surroundings.refuse_clock_if_live(node)
+        self.mode, self._with_clock = surroundings.choose_mode(node, settings.mode), settings.clock
+        self.check_surroundings()
         self.take = Take(path)
         try:
             self._outlets = Outlets(node, self.take, whole_world=self.mode == WATCH)
@@ -71,6 +70,12 @@ class Player:
     @property
     def position(self) -> float:
         return (min(self.transport.position_ns, self.take.end_ns) - self.take.start_ns) / 1e9
+
+    def check_surroundings(self) -> None:
+        """Raises if a game or a live source has come that this replay must not run beside."""
+        surroundings.choose_mode(self._node, self.mode)
+        if self._with_clock:
+            surroundings.refuse_clock_if_live(self._node)
 
     def start(self) -> None:
         self._thread.start()

@@ -54,7 +54,7 @@ class RecorderNode(Node):
     def destroy_node(self) -> None:
         if self._tap:
             self._close(self._tap)
-        super().destroy_node()
+        Node.destroy_node(self)
 
     def _start_if_due(self) -> None:
         interrupted = self._recall()

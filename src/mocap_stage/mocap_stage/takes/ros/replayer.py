@@ -16,8 +16,7 @@ from mocap_core.ros.services import answer
 from mocap_msgs.msg import Replay
 from mocap_msgs.srv import ControlReplay, StartReplay
 from mocap_stage.takes.ros.player import Player, checked_speed
-from mocap_stage.takes.ros.surroundings import running_games
-from mocap_stage.takes.settings import WATCH, ReplayerSettings, ReplaySettings, takes_folder
+from mocap_stage.takes.settings import ReplayerSettings, ReplaySettings, takes_folder
 from mocap_stage.takes.shelf import Shelf
 
 REPORT_PERIOD_S = 1.0
@@ -47,7 +46,7 @@ class ReplayerNode(Node):
     def destroy_node(self) -> None:
         if self._player:
             self._player.close()
-        super().destroy_node()
+        Node.destroy_node(self)
 
     def _start(self, path: Path, settings: ReplaySettings, **options: bool) -> str:
         # A take that is refused leaves the one that is playing alone.
@@ -93,9 +92,12 @@ class ReplayerNode(Node):
             return
         for warning in list(player.take.warnings):
             self._warn(warning)
-        if player.mode == WATCH and (games := running_games(self)):
-            self._warn(f"{self._stop(player)}, because {games[0]} would score it again")
-        elif player.finished:
+        try:
+            player.check_surroundings()
+        except MocapError as error:
+            self._warn(f"{self._stop(player)}: {error}")
+            return
+        if player.finished:
             self._stop(player)
         else:
             self._publish()

@@ -9,7 +9,7 @@ from mocap_stage.takes.settings import AUTO, MODES, PERFORM, WATCH
 CLOCK = "/clock"
 
 
-def running_games(node: Node) -> list[str]:
+def _running_games(node: Node) -> list[str]:
     """The nodes that keep a score in this world."""
     writers = node.get_publishers_info_by_topic(node.resolve_topic_name(topics.SCORE))
     # Another replay keeps a score too, but scores nothing; a leading _ marks `mocap replay`.
@@ -18,7 +18,7 @@ def running_games(node: Node) -> list[str]:
 
 
 def choose_mode(node: Node, wanted: str) -> str:
-    mode, games = wanted.strip().lower() or AUTO, running_games(node)
+    mode, games = wanted.strip().lower() or AUTO, _running_games(node)
     if mode not in MODES:
         raise MocapError(unknown("mode", wanted, MODES))
     if mode == WATCH and games:

@@ -88,7 +88,8 @@ class Tap:
             if info["source_timestamp"] >= self._began_ns:
                 self.spool.put(topic, data)
 
-        self._node.create_subscription(message_type, name, keep_if_new, qos.EVENTS, raw=True)
+        callback: Any = keep_if_new  # rclpy's annotations do not know of the second argument
+        self._node.create_subscription(message_type, name, callback, qos.EVENTS, raw=True)
 
     def _discover(self) -> None:
         for name, subscription in list(self._extras.items()):
