@@ -1,0 +1,295 @@
+"""The control room in a real Chromium, against a running show that needs invitations."""
+
+import contextlib
+import csv
+import re
+import socket
+import time
+import zipfile
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from harness.browser import PATIENCE_MS, Tab, chromium
+from harness.needs import free_port
+from harness.processes import Processes, wait_for
+from harness.shows import Watcher, node_process
+from mocap_relay import clock, tokens
+
+pytest.importorskip("rclpy", reason="needs ROS")
+pytestmark = pytest.mark.timeout(300)
+expect.set_options(timeout=PATIENCE_MS)
+
+SHOW = """
+sources:
+  - {{type: xsens, name: suit, port: {suit_port}}}
+  - {{type: scripted, act: shoot, performer: Shooter, publish: skeletons}}
+games: [basketball]
+cues: [lights up, blackout]
+gateway: {{port: {port}, secret_file: show.secret}}
+"""
+HOSTILE = "=1+1<img src=x onerror=alert(1)>"
+# Compiling the scene's shaders in software is most of a page's cost, and the controls need none.
+WITHOUT_WEBGL = """
+    const { getContext } = HTMLCanvasElement.prototype;
+    HTMLCanvasElement.prototype.getContext = function (kind) {
+        return kind === "2d" ? getContext.call(this, kind) : null;
+    };
+"""
+EXPECTED_ERRORS = "WebSocket connection to|creating WebGL context"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def show(browser, tmp_path_factory):
+    """One show for all these tests, as starting it takes longer than they do."""
+    folder = tmp_path_factory.mktemp("show")
+    port, suit_port = free_port(), free_port(socket.SOCK_DGRAM)
+    (folder / "show.yaml").write_text(SHOW.format(port=port, suit_port=suit_port))
+    secret = tokens.read_secret(folder / "show.secret", create=True)
+    token = tokens.sign(tokens.Grant(tokens.Role.OPERATOR, expires=clock.now() + 3600), secret)
+    with pytest.MonkeyPatch.context() as patch, Processes(folder) as processes:
+        for variable in ("XDG_CACHE_HOME", "XDG_STATE_HOME", "ROS_LOG_DIR"):
+            patch.setenv(variable, str(folder / variable))
+        process = processes.mocap("run", folder / "show.yaml")
+        process.wait_for_output("The show is at", timeout=90)
+        address = f"http://127.0.0.1:{port}/control?quality=lowest#token={token}"
+        yield SimpleNamespace(process=process, address=address, suit_port=suit_port)
+
+
+@contextlib.contextmanager
+def opened(browser, address, *size, drawn, **options):
+    tab = Tab(browser, *size, **options)
+    with contextlib.closing(tab.page):
+        if not drawn:
+            tab.page.add_init_script(WITHOUT_WEBGL)
+        tab.page.goto(address)
+        yield tab.page
+    assert [error for error in tab.errors if not re.search(EXPECTED_ERRORS, error)] == []
+
+
+@pytest.fixture
+def page(browser, show, request):
+    """A tablet, on which every node of the show has reported."""
+    drawn = getattr(request, "param", None) == "drawn"
+    with opened(browser, show.address, 1024, 768, drawn=drawn, has_touch=True) as page:
+        for node in ("recorder", "replayer", "stage"):
+            page.locator("#panel-System th", has_text=node).wait_for(state="attached")
+        expect(row(page, "Roles and performers", "Shooter")).to_be_visible()
+        yield page
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+
+
+def row(page, section, name):
+    named = page.locator("th bdi").get_by_text(name, exact=True)
+    return page.get_by_role("region", name=section, exact=True).locator("tr", has=named)
+
+
+def logged(page, words):
+    return page.get_by_role("region", name="Log").locator("li", has_text=words).first
+
+
+def download(page, button):
+    with page.expect_download() as started:
+        press(page, button)
+    return started.value.path()
+
+
+def invite(page, role, name):
+    open_tab(page, "Audience")
+    form = page.get_by_role("form", name="Invite")
+    form.get_by_label("Role").select_option(role)
+    form.get_by_label("Name").fill(name)
+    press(form, "Make a link")
+    return page.get_by_label(f"Link for {name}").input_value()
+
+
+def hips(watcher, name, frames):
+    """Where the audience sees someone in the next so many frames."""
+    first = len(watcher.frames())
+
+    def seen():
+        return [frame[name]["positions"][0] for frame in watcher.frames()[first:] if name in frame]
+
+    wait_for(lambda: len(seen()) >= frames, f"{frames} frames of {name}", timeout=60)
+    return np.array(seen())
+
+
+@pytest.mark.parametrize("page", ["drawn"], indirect=True)
+def test_an_operator_runs_a_night(page, show, processes, data):
+    def wear_the_suit():
+        clip = data / "cmu/bvh/09_01.bvh"
+        return processes.mocap("sim", "xsens", clip, "--port", show.suit_port, "--loop")
+
+    suit = wear_the_suit()
+    audience = Watcher(processes, invite(page, "spectator", "Stalls"))
+
+    # Cast.
+    open_tab(page, "Cast")
+    press(page, "Edit 09_01")
+    page.get_by_label("Name on stage").fill("Hamlet")
+    page.get_by_label("Left, m").fill("20")
+    page.get_by_label("Understudy").select_option("idle")
+    press(page, "Save")
+    hamlet = row(page, "Roles and performers", "Hamlet")
+    expect(hamlet).to_contain_text(re.compile(r"live\s*[1-9]\d* Hz\s*[\d.]+ %\s*\d+ ms"))
+    assert np.all(hips(audience, "Hamlet", 10)[:, 1] > 15)
+    expect(page.get_by_role("region", name="Live stage").locator(".tags")).to_contain_text("Hamlet")
+
+    # Record, and fire a cue.
+    page.get_by_label("Name of the next take").fill("act 1")
+    press(page, "Record")
+    expect(page.get_by_role("form", name="Recorder")).to_contain_text("act 1")
+    press(page, "Go lights up")
+    (cue,) = wait_for(lambda: audience.events("cue"), "the cue")
+    assert cue["name"] == "lights up"
+
+    # Lose the source: the operator is warned, and the audience sees the understudy stand still.
+    warnings = page.get_by_role("alert", name="Warnings")
+    suit.end()
+    expect(warnings).to_contain_text("Hamlet has gone quiet; the understudy is on")
+    expect(warnings).to_contain_text("suit sends nothing")
+    expect(row(page, "Sources", "suit")).to_contain_text(f"port {show.suit_port}")
+    assert warnings.inner_text().count("Hamlet") == 1
+    assert np.ptp(hips(audience, "Hamlet", 30), axis=0).max() < 0.2
+
+    # Regain it.
+    suit = wear_the_suit()
+    expect(hamlet).to_contain_text("live")
+    expect(warnings).not_to_contain_text(re.compile("Hamlet|suit"))
+    wait_for(lambda: np.ptp(hips(audience, "Hamlet", 30), axis=0).max() > 0.5, "a run")
+
+    # Stop, and keep the take.
+    press(page, "Stop recording")
+    open_tab(page, "Takes")
+    press(page, "Rename act 1")
+    page.get_by_label("New name").fill("first night")
+    press(page, "Save")
+    expect(row(page, "Takes", "first night")).to_contain_text("Hamlet")
+    with zipfile.ZipFile(download(page, "Download first night")) as take:
+        assert "first night/metadata.yaml" in take.namelist()
+
+    # Replay it slowly, from a place scrubbed to.
+    press(page, "Replay first night")
+    transport = page.get_by_role("region", name="Replay", exact=True)
+    expect(transport).to_contain_text("first night")
+    for switch in ("Loop", "0.1\N{MULTIPLICATION SIGN}"):
+        press(transport, switch)
+        expect(transport.get_by_role("button", name=switch, pressed=True)).to_be_visible()
+    wait_for(lambda: "Hamlet 2" in audience.performers(), "the recorded Hamlet", timeout=60)
+    press(transport, "Pause")
+    scrubber = transport.get_by_role("slider")
+    scrubber.fill("1")
+    expect(logged(page, "paused at 1.0 s")).to_be_attached()
+    started = time.monotonic()
+    press(transport, "Play")
+    position = wait_for(lambda: max(float(scrubber.input_value()) - 1.1, 0), "it to play") + 0.1
+    assert position < 0.1 * (time.monotonic() - started) + 0.06
+    press(transport, "Stop")
+    expect(transport).to_contain_text("Nothing is being replayed")
+    expect(page.get_by_role("alert", name="Failures")).to_be_empty()
+    assert page.evaluate("document.documentElement.scrollHeight") == 768
+
+
+def test_the_keyboard_is_enough_and_reports_leave_it_alone(page):
+    keys = page.keyboard
+
+    def tab_to(name):
+        target = page.get_by_role("button", name=name)
+        expect(target).to_be_visible()
+        for _ in range(40):
+            keys.press("Tab")
+            if target.evaluate("button => button === document.activeElement"):
+                return target
+        pytest.fail(f"Tab never reaches {name}")
+
+    keys.press("1")
+    freeze = tab_to("Freeze Shooter")
+    for frozen in ("true", "false"):
+        keys.press("Space")
+        expect(freeze).to_have_attribute("aria-pressed", frozen)
+    edit = tab_to("Edit Shooter")
+    keys.press("Enter")
+    keys.type("Number 2")
+    now = page.locator(".top time")
+    expect(now).not_to_have_text(now.inner_text())
+    keys.type("3 g")
+    expect(page.get_by_label("Name on stage")).to_have_value("Number 23 g")
+    keys.press("Escape")
+    expect(edit).to_be_focused()
+    assert logged(page, "Cue").count() == 0
+
+    keys.press("g")
+    expect(page.get_by_role("button", name="Go blackout")).to_be_visible()
+    keys.press("3")
+    tab_to("New game")
+    keys.press("Enter")
+    keys.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("the score is cleared")
+
+
+def test_guests_come_and_go_and_their_names_stay_text(page, browser, processes):
+    open_tab(page, "Audience")
+    page.get_by_role("form", name="Invite").get_by_label("Role").select_option("performer")
+    press(page, "Make a link")
+    expect(page.get_by_role("alert", name="Failures")).to_contain_text(re.compile("failed: .*name"))
+
+    invite(page, "performer", "Ophelia")
+    address = page.get_by_label("Their monitor").input_value().replace("?", "?quality=lowest&")
+    with opened(browser, address, 480, 320, drawn=True) as monitor:
+        spectator = processes.mocap("watch", invite(page, "spectator", HOSTILE))
+        expect(monitor.locator("header")).to_contain_text("1 watching")
+        expect(monitor.locator(".tags")).to_contain_text(HOSTILE)
+        expect(row(page, "Spectators", HOSTILE)).to_contain_text(re.compile(r"\d+ ms"))
+        page.get_by_label("Any other cue").fill(HOSTILE)
+        press(page, "Fire")
+        expect(monitor.get_by_role("status")).to_have_text(HOSTILE)
+        assert page.locator("img").count() == monitor.locator("img").count() == 0
+
+        press(page, f"Remove {HOSTILE}")
+        press(page, f"Confirm: Remove {HOSTILE}")
+        spectator.wait_for_output("removed")
+        expect(monitor.locator("header")).to_contain_text("0 watching")
+        press(page, "Change the role of Ophelia")
+        page.get_by_label("New role").select_option("spectator")
+        press(page, "Save")
+        expect(monitor.get_by_role("alert")).to_contain_text("The monitor is for performers")
+
+    with download(page, "Download the log as CSV").open(encoding="utf-8-sig") as file:
+        lines = [(line["subject"], line["text"]) for line in csv.DictReader(file)]
+    assert (f"'{HOSTILE}", "arrives as spectator") in lines
+    open_tab(page, "System")
+    expect(page.locator(".chart canvas")).to_have_count(4)
+    with download(page, "Download the load as CSV").open(encoding="utf-8-sig") as file:
+        samples = list(csv.DictReader(file))
+    assert max(float(sample["sent_kb_s"]) for sample in samples) > 0
+
+
+def test_a_lost_connection_is_plain_and_loses_nothing_typed(page, show):
+    page.get_by_label("Any other cue").fill("thunder")
+    relay = node_process(show.process, "relay")
+    relay.suspend()
+    try:
+        expect(page.locator(".top").get_by_role("alert")).to_contain_text("No connection")
+        press(page, "Fire")
+        expect(page.get_by_role("alert", name="Failures")).to_contain_text("no connection")
+    finally:
+        relay.resume()
+    expect(page.locator(".top")).to_contain_text("Connected")
+    expect(page.get_by_label("Any other cue")).to_have_value("thunder")
+    page.reload()
+    expect(logged(page, "Connection lost")).to_be_attached()
