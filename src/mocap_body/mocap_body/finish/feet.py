@@ -48,7 +48,8 @@ def place(
     lowest = np.maximum(TOE_HEIGHT * scale, ANKLE_HEIGHT * scale - heel[..., 2])
     clearance = np.maximum(toes[..., 2] - floor[:, None] - lowest, 0)
     yaw, facing = quat.yaw(body.rotations[:, _ANKLES]), quat.yaw(body.rotations[:, :1])
-    rough = locking.RoughFeet(flat(toes), yaw, clearance / scale, contacts, facing)
+    over = flat(body.positions[:, :1])
+    rough = locking.RoughFeet(flat(toes), yaw, clearance / scale, contacts, over, facing)
     lock = locking.hold(state["lock"], rough, scale, tracking.dt[:, None], new)
     spot = rough.toes + lock.gap * scale
     clearance = clearance * (1 - lock.grip) + lock.lift * scale

@@ -11,8 +11,10 @@ from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import Floats, unit
 from mocap_core.poses import Poses
 
+CAUTION = 0.7
+"""Added to each contact's log-odds, since the network is too sure of itself with strangers."""
 HEDGING = (0.3, 0.7)
-"""Contacts over which the favoured foot is taken to be planted. Chosen on held-out subjects."""
+"""Contacts over which the favoured foot comes to be planted. Both are from held-out people."""
 
 _TRACKERS = [rig.index(joint) for joint in rig.THREE_POINTS]
 
@@ -41,7 +43,7 @@ class Learned:
         positions = kinematics.forward(np.zeros(3), rotations, offsets)
         positions += (tracking.trackers.position("head") - positions[:, _TRACKERS[0]])[:, None]
         rough = Poses(positions, rotations, np.full(positions.shape[:-1], rig.INFERRED))
-        contacts = _decided(network.contacts(np, outputs[:, network.AXES :]))
+        contacts = _decided(network.contacts(np, outputs[:, network.AXES :] + CAUTION))
         return finish.finish(state["finish"], tracking, rough, offsets, contacts)
 
     def _predict(self, state: State, tracking: Tracking) -> Floats:
