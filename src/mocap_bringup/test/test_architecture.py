@@ -21,6 +21,7 @@ ROS_ON_DEMAND = {
     ("doctor.py", "mocap_bringup.ros.calls"),
     ("doctor.py", "mocap_bringup.ros.examination"),
     ("gesture.py", "mocap_bringup.ros.calls"),
+    ("sports.py", "mocap_bringup.bench.ros.players"),
 }
 """Imported only after a check that ROS is there."""
 NOT_IN_ROSDEP = {"mcap", "nats", "foxglove", "pythonosc", "openvr", "jax", "optax"}

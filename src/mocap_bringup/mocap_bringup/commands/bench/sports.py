@@ -58,10 +58,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _measure(scenario: str, motions: Sequence[Motion], seconds: float) -> Iterator[Check]:
-    from mocap_bringup.bench.ros.players import NAMESPACE, Players
+    from mocap_bringup.bench.ros import players as ros
 
     game, per_source = SCENARIOS[scenario]
-    with Players(motions, PLAYERS, RATE) as players, _node(game, NAMESPACE) as node:
+    with ros.Players(motions, PLAYERS, RATE) as players, _node(game, ros.NAMESPACE) as node:
         deadline = time.monotonic() + START_WITHIN_S
         while players.seen < PLAYERS:
             if time.monotonic() > deadline or node.status() == psutil.STATUS_ZOMBIE:
