@@ -61,3 +61,12 @@ def probe(world):
     with spinning(node):
         yield node
     context.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """A real Chromium."""
+    from harness.browser import chromium
+
+    with chromium() as browser:
+        yield browser

@@ -82,3 +82,12 @@ class Processes(contextlib.ExitStack):
         for key, value in parameters.items():
             arguments += ["-p", f"{key}:={json.dumps(value, default=str, ensure_ascii=False)}"]
         return self.start(sys.executable, program, *arguments)
+
+
+@contextlib.contextmanager
+def housed_in(folder):
+    """`Processes` for a fixture that outlasts a test, kept out of the user's cache and state."""
+    with pytest.MonkeyPatch.context() as patch, Processes(folder) as processes:
+        for variable in ("XDG_CACHE_HOME", "XDG_STATE_HOME", "ROS_LOG_DIR"):
+            patch.setenv(variable, str(folder / variable))
+        yield processes

@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from harness.browser import PATIENCE_MS, Tab, chromium
+from harness.browser import PATIENCE_MS, Tab
 from harness.needs import free_port
-from harness.processes import Processes, wait_for
+from harness.processes import housed_in, wait_for
 from harness.shows import Watcher, node_process
 from mocap_relay import clock, tokens
 
@@ -42,12 +42,6 @@ EXPECTED_ERRORS = "WebSocket connection to|creating WebGL context"
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
 def show(browser, tmp_path_factory):
     """One show for all these tests, as starting it takes longer than they do."""
     folder = tmp_path_factory.mktemp("show")
@@ -55,9 +49,7 @@ def show(browser, tmp_path_factory):
     (folder / "show.yaml").write_text(SHOW.format(port=port, suit_port=suit_port))
     secret = tokens.read_secret(folder / "show.secret", create=True)
     token = tokens.sign(tokens.Grant(tokens.Role.OPERATOR, expires=clock.now() + 3600), secret)
-    with pytest.MonkeyPatch.context() as patch, Processes(folder) as processes:
-        for variable in ("XDG_CACHE_HOME", "XDG_STATE_HOME", "ROS_LOG_DIR"):
-            patch.setenv(variable, str(folder / variable))
+    with housed_in(folder) as processes:
         process = processes.mocap("run", folder / "show.yaml")
         process.wait_for_output("The show is at", timeout=90)
         address = f"http://127.0.0.1:{port}/control?quality=lowest#token={token}"
@@ -194,7 +186,7 @@ def test_an_operator_runs_a_night(page, show, processes, data):
     press(transport, "Pause")
     scrubber = transport.get_by_role("slider")
     scrubber.fill("1")
-    expect(logged(page, "paused at 1.0 s")).to_be_attached()
+    expect(page.locator("#panel-System tr", has_text="replayer")).to_contain_text("position 1.0")
     started = time.monotonic()
     press(transport, "Play")
     position = wait_for(lambda: max(float(scrubber.input_value()) - 1.1, 0), "it to play") + 0.1

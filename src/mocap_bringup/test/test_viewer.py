@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from matplotlib.colors import rgb_to_hsv
 
-from harness.browser import Tab, chromium
+from harness.browser import Tab
 from harness.needs import free_port
-from harness.processes import Processes, wait_for
+from harness.processes import housed_in, wait_for
 from harness.shows import node_process
 
 pytest.importorskip("rclpy", reason="needs ROS")
@@ -18,19 +18,11 @@ CAST = ("Shooter", "Champion", "Challenger", "Walker")
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
 def demo(browser, tmp_path_factory):
     """One show for all these tests, as starting it takes longer than they do."""
     folder = tmp_path_factory.mktemp("demo")
     port = free_port()
-    with pytest.MonkeyPatch.context() as patch, Processes(folder) as processes:
-        for variable in ("XDG_CACHE_HOME", "XDG_STATE_HOME", "ROS_LOG_DIR"):
-            patch.setenv(variable, str(folder / variable))
+    with housed_in(folder) as processes:
         process = processes.mocap("demo", "--no-browser", "--port", port)
         process.url = f"http://127.0.0.1:{port}"
         wait_for(lambda: is_listening(port), "the gateway", timeout=90)

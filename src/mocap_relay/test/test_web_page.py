@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from harness.browser import Tab, chromium
+from harness.browser import Tab
 from harness.needs import free_port
 from mocap_core.frames import NANOSECONDS, BodyFrame, Origin
 from mocap_core.poses import Poses
@@ -53,12 +53,6 @@ def show(tmp_path_factory):
     yield settings.url, tokens.sign(grant, secret)
     done.set()
     thread.join()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture
