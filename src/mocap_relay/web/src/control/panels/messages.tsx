@@ -8,8 +8,8 @@ export function Warnings({ room }: { room: Room }) {
   const fresh = all.filter(({ key }) => !room.acknowledged.value.includes(key));
   const toggle = () => (room.acknowledged.value = fresh.length ? all.map(({ key }) => key) : []);
   return (
-    <div class="warnings">
-      <div role="alert" aria-label="Warnings" aria-atomic={false}>
+    <>
+      <div class="warnings" role="alert" aria-label="Warnings" aria-atomic={false}>
         {fresh.map(({ key, subject, words }) => (
           <p key={key}>
             <bdi>{subject}</bdi> {words}
@@ -17,11 +17,11 @@ export function Warnings({ room }: { room: Room }) {
         ))}
       </div>
       {all.length > 0 && (
-        <button onClick={toggle}>
+        <button class="acknowledge" onClick={toggle}>
           {fresh.length ? "Acknowledge" : counted(all.length, "warning")}
         </button>
       )}
-    </div>
+    </>
   );
 }
 
