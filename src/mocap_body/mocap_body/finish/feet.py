@@ -14,7 +14,8 @@ from mocap_core.poses import Poses
 MEMORY = np.dtype(
     [
         ("lock", locking.MEMORY),
-        ("ground", float, 2),  # Its height under each foot
+        ("toes", complex, 2),
+        ("ground", float, 2),  # Its height under them
         ("slope", complex, 2),  # Its gradient
     ],
     align=True,
@@ -114,5 +115,8 @@ def _survey(
     rest = np.maximum(ball, heel - (slope / ahead).real * _PROBES[1].real * size)
 
     dt = np.where(new, np.inf, tracking.dt)[:, None]
+    # Only what the slope does not explain is eased, or a foot would sink after it had landed.
+    state["ground"] += (np.conj(slope) * (toes - state["toes"])).real
+    state["toes"] = toes
     follow(state["slope"], slope, GROUND_LAG_S, dt)
     return follow(state["ground"], rest, GROUND_LAG_S, dt), rest

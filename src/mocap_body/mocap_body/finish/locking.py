@@ -26,7 +26,7 @@ MEMORY = np.dtype(
         ("twist", float, 2),
         ("grip", float, 2),
         ("adrift_s", float, 2),  # How long it has been neither planted nor lifted
-        ("strained_s", float, 2),
+        ("strained_s", float, (1,)),
         ("step_left_s", float, 2),  # Of a step that the rough pose did not ask for
     ],
     align=True,
@@ -77,7 +77,9 @@ def hold(state: State, rough: RoughFeet, scale: Floats, dt: Floats, new: Bools) 
     # A foot that hangs between the two would skate. It is put down, and steps when it must.
     adrift = (rough.contacts < 0.97) & (rough.clearance < LIFTED)
     state["adrift_s"] = (state["adrift_s"] + dt) * adrift
-    contacts = np.maximum(rough.contacts, state["adrift_s"] > LONGEST_ADRIFT_S)
+    bearing = adrift & (state["step_left_s"][:, ::-1] > 0)  # The other foot is in such a step
+    state["adrift_s"][bearing] = LONGEST_ADRIFT_S
+    contacts = np.maximum(rough.contacts, state["adrift_s"] >= LONGEST_ADRIFT_S)
     state["grip"] = clamp(contacts, state["grip"] - dt / GRIP_S, state["grip"] + dt / GRIP_S)
 
     outward = 1j * SIDE * heading(rough.facing)
@@ -107,7 +109,7 @@ def _stepping(state: State, outward: Values, dt: Floats) -> Floats:
     left_s = np.maximum(state["step_left_s"] - dt, 0)
     worse = np.argmax(strain, axis=1)[:, None] == [0, 1]
     # If both are strained the first goes early, since the second must wait for it to land.
-    state["strained_s"] = (state["strained_s"] + dt) * (strain + 0.4 * strain[:, ::-1] > 1)
+    state["strained_s"] = (state["strained_s"] + dt) * (strain.sum(axis=1, keepdims=True) > 1)
     due = worse & (state["strained_s"] > PATIENCE_S) & ~left_s.any(axis=1, keepdims=True)
     state["step_left_s"] = left_s = np.where(due, STEP_S, left_s)
     return ramp(np.minimum(left_s, STEP_S - left_s), 0.0, 0.45 * STEP_S)
