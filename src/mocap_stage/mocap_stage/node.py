@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any
 
 from rclpy.clock import Clock
 from rclpy.clock_type import ClockType
@@ -20,6 +19,7 @@ from mocap_core.ros.diagnostics import DiagnosticsPublisher
 from mocap_core.ros.events import EventPublisher
 from mocap_core.ros.messages import from_time, to_header
 from mocap_core.ros.node import declare_settings, run_node
+from mocap_core.ros.services import answer
 from mocap_core.user_folders import state_folder
 from mocap_msgs.msg import Cast, Company, Event, Rig
 from mocap_msgs.srv import Named, SetRole
@@ -78,9 +78,9 @@ class StageNode(Node):
         faces = partial(self._follow, state.face_publisher(self, topics.FACES))
         state.subscribe_hands(self, topics.SOURCE_HANDS, hands)
         state.subscribe_faces(self, topics.SOURCE_FACES, faces)
-        self.create_service(SetRole, "~/set_role", partial(_answer, self._set_role))
-        self.create_service(Named, "~/remove_role", partial(_answer, self._remove_role))
-        self.create_service(Named, "~/cue", partial(_answer, self._cue))
+        self.create_service(SetRole, "~/set_role", partial(answer, self._set_role))
+        self.create_service(Named, "~/remove_role", partial(answer, self._remove_role))
+        self.create_service(Named, "~/cue", partial(answer, self._cue))
         # Steady, so that performers still leave when a bag ends and takes its clock with it.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._timer = self.create_timer(LONGEST_STEP_S / 2, self._tick, clock=steady)
@@ -196,14 +196,6 @@ class StageNode(Node):
             raise MocapError("a cue needs a name")
         self._cues.publish(self._events.publish("cue", self._now().ros_ns, "", {"name": name}))
         return f"fired {name}"
-
-
-def _answer(act: Callable[[Any], str], request: Any, response: Any) -> Any:
-    try:
-        response.success, response.message = True, act(request)
-    except MocapError as error:
-        response.success, response.message = False, str(error)
-    return response
 
 
 def main() -> None:

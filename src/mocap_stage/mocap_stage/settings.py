@@ -10,6 +10,7 @@ from mocap_core import settings
 from mocap_core.errors import MocapError
 from mocap_core.settings import REQUIRED, SettingError, setting
 from mocap_stage.names import tidy
+from mocap_stage.takes.settings import SOURCE_PREFIX
 
 EVERYONE = "everyone"
 IDLE = "idle"
@@ -44,6 +45,8 @@ class Role:
         return (
             bool(self.source or self.performer)
             and self.source in ("", source)
+            # A replayed body was recorded where its role had put it.
+            and (bool(self.source) or not source.startswith(SOURCE_PREFIX))
             and self.id in ("", id)
             and self.performer.casefold() in ("", given_name.casefold())
         )

@@ -12,32 +12,18 @@ from mocap_core import rig
 from mocap_core.arrays import Ints
 from mocap_core.frames import NANOSECONDS, REWIND_NS, BodyFrame, ObjectFrame, Origin, new_epoch
 from mocap_core.poses import Poses
+from mocap_core.timeline import Timeline
 from mocap_relay.codec.history import History
 from mocap_relay.gateway.sight import Secrets
 from mocap_relay.protocol import MAX_NAME_LENGTH, PERFORMER, to_ticks
 
 MAX_OCCUPANTS = 2048
 GONE_AFTER_S = 1.0
-MAX_LATENCY_S = 2.0
-"""A stamp older than this is not on our clock: it comes from a bag, or from simulated time."""
 
 Entry = dict[str, Any]
 """A slot's line in the roster."""
 
 _log = logging.getLogger(__name__)
-
-
-class Timeline:
-    """Moves one source's stamps onto the gateway's clock, if they are not on it already."""
-
-    def __init__(self) -> None:
-        self._offset = 0.0
-
-    def map(self, stamp: float, now: float) -> float:
-        if not now - MAX_LATENCY_S <= stamp + self._offset <= now:
-            on_our_clock = now - MAX_LATENCY_S / 2 <= stamp <= now
-            self._offset = 0.0 if on_our_clock else now - stamp
-        return stamp + self._offset
 
 
 @dataclass

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from mocap_core.frames import new_epoch
+from mocap_core.timeline import Timeline
 from mocap_relay import protocol, upstream
 from mocap_relay.codec.decoder import Decoder
 from mocap_relay.gateway.desk import Desk
-from mocap_relay.gateway.scene import Timeline
 from mocap_relay.gateway.server import Gateway
 from mocap_relay.gateway.world import World
 from mocap_relay.link.wire import Envelope, Link, Part, Subjects, name_and_body
