@@ -2,7 +2,6 @@
 
 import hashlib
 import http.client
-import os
 import urllib.error
 import urllib.parse
 import urllib.request
@@ -13,6 +12,7 @@ from mocap_bringup import clip_list
 from mocap_bringup.clip_list import Clip
 from mocap_core.errors import MocapError
 from mocap_core.text_files import replacing
+from mocap_core.user_folders import cache_folder
 
 HOST = "https://raw.githubusercontent.com"
 CREDIT = (
@@ -33,8 +33,7 @@ class Unreachable(MocapError):
 
 
 def folder() -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    return (cache if cache.is_absolute() else Path.home() / ".cache") / "mocap" / "clips"
+    return cache_folder() / "clips"
 
 
 def cached_clips() -> list[Path]:

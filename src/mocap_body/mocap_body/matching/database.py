@@ -2,7 +2,6 @@
 
 import functools
 import io
-import os
 import zipfile
 import zlib
 from pathlib import Path
@@ -15,6 +14,7 @@ from mocap_body.matching import features, search
 from mocap_core import rig, text_files
 from mocap_core.arrays import Floats, Ints
 from mocap_core.errors import MocapError
+from mocap_core.user_folders import cache_folder
 
 FORMAT = "mocap-matching-database"
 VERSION = 1
@@ -61,8 +61,7 @@ class Database(NamedTuple):
 
 
 def default_path() -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    return (cache if cache.is_absolute() else Path.home() / ".cache") / "mocap" / "matching.npz"
+    return cache_folder() / "matching.npz"
 
 
 def save(path: Path, database: Database) -> None:

@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import json
 import math
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from mocap_core.motion import Motion
 from mocap_core.motion_files import read_motions
 from mocap_core.poses import Poses
 from mocap_core.settings import setting
+from mocap_core.user_folders import cache_folder
 from mocap_drivers.imu import xbus
 from mocap_drivers.imu.settings import PROTOCOLS
 from mocap_drivers.imu.simulator import Outfit, Sensed, encode
@@ -45,8 +45,7 @@ def run(files: Sequence[Path], settings: Settings) -> None:
     if len(files) > 1:
         raise MocapError("a suit has one wearer: give one file, or run again with another --folder")
     motion, bones = read_motions(files[0])[0], list(dict.fromkeys(settings.bones))
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = settings.folder or cache / "mocap" / "imu"
+    folder = settings.folder or cache_folder() / "imu"
     links = {bone: folder / bone for bone in bones}
     outfit = Outfit(bones, settings.seed, math.radians(settings.crooked))
     with claimed(folder), contextlib.ExitStack() as plugged:
