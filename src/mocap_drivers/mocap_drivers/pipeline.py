@@ -1,12 +1,10 @@
 """What happens to every source's frames on their way out."""
 
 import dataclasses
-from collections.abc import Collection
 
 import numpy as np
 
 from mocap_core import rig
-from mocap_core.arrays import Floats
 from mocap_core.frames import BodyFrame, ObjectFrame
 from mocap_core.motion import Motion
 from mocap_core.placement import Placement
@@ -14,7 +12,7 @@ from mocap_core.poses import Poses
 from mocap_drivers.calibration import Calibration
 from mocap_drivers.capture import Capture
 from mocap_drivers.settings import SourceSettings
-from mocap_drivers.steadying import MOST_BODIES, EachBody, Hold, Smooth
+from mocap_drivers.steadying import MOST_BODIES, EachBody, Hold, Smooth, joined_to_hips
 
 
 class Pipeline:
@@ -27,7 +25,8 @@ class Pipeline:
         self._for_trackers = [smooth] if settings.smoothing else []
         hold = [EachBody(lambda: Hold(settings.hold))] if settings.hold else []
         self._for_bodies = hold + self._for_trackers
-        self._kept = _unmasked(settings.mask) if settings.mask else None
+        unmasked = np.array([joint not in settings.mask for joint in rig.JOINTS])
+        self._kept = joined_to_hips(unmasked) if settings.mask else None
         self._heights: dict[tuple[str, str], tuple[tuple[int, str], float]] = {}
         self.calibrate(Calibration())
 
@@ -85,12 +84,3 @@ class Pipeline:
                 self._heights.clear()
             self._heights[key] = who, Motion("", np.zeros(1), frame.poses[[row]]).head_height
         return self._heights[key][1]
-
-
-def _unmasked(mask: Collection[str]) -> Floats:
-    """(22,) 0 for the masked joints and their descendants, else 1."""
-    kept = np.ones(rig.COUNT)
-    for joint, parent in enumerate(rig.PARENTS):
-        if rig.JOINTS[joint] in mask or (parent >= 0 and not kept[parent]):
-            kept[joint] = 0
-    return kept

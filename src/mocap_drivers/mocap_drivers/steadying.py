@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from mocap_core import quat, rig
-from mocap_core.arrays import dot, unit
+from mocap_core.arrays import Bools, dot, unit
 from mocap_core.filters import OneEuro
 from mocap_core.frames import NANOSECONDS, REWIND_NS, BodyFrame
 from mocap_core.poses import Poses
@@ -16,6 +16,14 @@ MOST_BODIES = 1024
 
 LEVER_M = 0.3
 """A turn counts as the speed that it gives to the end of a bone this long."""
+
+
+def joined_to_hips(known: Bools) -> Bools:
+    """(22,) the joints that are known, with every joint between them and the hips."""
+    joined = known.copy()
+    for joint, parent in enumerate(rig.PARENTS[1:], start=1):
+        joined[joint] &= joined[parent]
+    return joined
 
 
 class Follower(Protocol):
@@ -103,4 +111,9 @@ class Smooth:
         rotations = unit(turns.step(nearer, dt_s))
         if self._lost[0]:
             return Poses(positions.copy(), rotations, pose.confidences)
-        return Poses.from_rotations(positions[0], rotations, pose.offsets(), pose.confidences)
+        body = Poses.from_rotations(positions[0], rotations, pose.offsets(), pose.confidences)
+        if self._lost.any():
+            # Between a tracked point and the hips lie placeholders, which make no bones.
+            loose = ~self._lost & ~joined_to_hips(~self._lost)
+            body.positions[loose] = positions[loose]
+        return body

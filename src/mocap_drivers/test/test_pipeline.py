@@ -8,7 +8,8 @@ from numpy.testing import assert_allclose
 from scipy import signal
 
 from harness.gateway import ball_frame, body_frame, dancers
-from mocap_core import rig
+from mocap_core import quat, rig
+from mocap_core.arrays import Z
 from mocap_core.filters import OneEuro
 from mocap_core.placement import Placement
 from mocap_core.poses import Poses
@@ -78,3 +79,13 @@ def test_bodies_and_objects_are_calibrated_first_and_placed_after():
     expected = [[10, 1 - 2 * 0.73, 2 * 1.42 + 0.5]]
     assert_allclose(placed.bodies[0].poses.position("left_hand"), expected, atol=1e-9)
     assert_allclose(placed.objects[0].positions, expected, atol=1e-9)
+
+
+def test_smoothing_does_not_swing_trackers_about_a_tracked_waist():
+    pipeline = Pipeline(SourceSettings(smoothing=1.0))
+    for frame in range(30):
+        points = Placement((3, 0, 0)).apply(Poses.t_pose(1)).only(["hips", *rig.THREE_POINTS])
+        points.rotation("hips")[:] = quat.about(Z, frame / 20)
+        assert_allclose(
+            through(pipeline, frame / 60, points).position("head"), points.position("head")
+        )
