@@ -15,6 +15,7 @@ from mocap_core.frames import BodyFrame
 from mocap_core.motion import Motion
 from mocap_core.placement import Placement
 from mocap_core.poses import Poses
+from mocap_drivers.steadying import joined_to_hips
 
 STATURE_PER_HEAD_HEIGHT = 1.75 / rig.REST_HEAD_HEIGHT
 STILL_M = 0.06
@@ -25,6 +26,12 @@ ARMS_DOWN = 0.3
 """Wrists this far below the head, times its height, are down: 0.1 in a T, 0.45 in an N."""
 
 _FEET = [rig.index(f"{side}_{joint}") for side in rig.SIDES for joint in ("foot", "toes")]
+_ENDS = [rig.index(joint) for joint in ("head", "left_foot", "right_foot")]
+_ARMS = [
+    rig.index(f"{side}_{joint}")
+    for side in rig.SIDES
+    for joint in ("upper_arm", "lower_arm", "hand")
+]
 _ABOVE_FLOOR = Poses.t_pose().positions[_FEET, 2]
 
 
@@ -64,7 +71,7 @@ class _Standing(NamedTuple):
     @property
     def head_height(self) -> float | None:
         """By the bones, if they are known."""
-        if not self.sees("hips", "head", "left_foot", "right_foot"):
+        if not joined_to_hips(self.pose.confidences > rig.LOST)[_ENDS].all():
             return None
         return Motion("", np.zeros(1), self.pose[None]).head_height
 
@@ -121,7 +128,9 @@ def _middle(name: str, poses: Poses) -> _Standing:
 
 
 def _check_stance(person: _Standing, stance: str) -> None:
-    if not person.sees(*rig.THREE_POINTS):
+    # An arm that lacks a sensor hangs, whatever the performer does.
+    guessed = person.pose.confidences[_ARMS] == rig.INFERRED
+    if guessed.any() or not person.sees(*rig.THREE_POINTS):
         return
     head, left, right = map(person.pose.position, rig.THREE_POINTS)
     size = person.head_height or rig.REST_HEAD_HEIGHT

@@ -67,7 +67,7 @@ class Source:
             raise MocapError(f"{self._file}: {error}; delete it, and calibrate again") from None
         if saved != Calibration():
             log.info(f"using the calibration in {self._file}")
-        self._health = Health(self.device.explain_silence, time.monotonic())
+        self._health: Health | None = None
         self._requests: SimpleQueue[tuple[_Steps, Future[str]]] = SimpleQueue()
         self._calibrating: tuple[_Steps, Future[str]] | None = None
         self._receiving = False
@@ -100,6 +100,8 @@ class Source:
         if capture.has_data and not self._receiving:
             self._receiving, self._next_silence_s = True, 0.0
             self._log.info("receiving")
+        # Silence counts from the first read, which may have waited for a gateway or a subscriber.
+        self._health = self._health or Health(self.device.explain_silence, now_s)
         if report := self._health.note(capture, now_s):
             if self.device.finished:
                 report = Report(True, f"{self.device.where} has ended", report.values)

@@ -50,6 +50,14 @@ def test_three_points_give_the_height_by_the_floor_or_the_floor_by_the_height():
     assert_allclose(found.poses.position("left_hand"), [[0, 0.73 * 1.1, 1.42 * 1.1]], atol=1e-9)
 
 
+@pytest.mark.parametrize("height", [0, 1.925])
+def test_trackers_on_waist_and_feet_do_not_pass_for_bones(height):
+    points = standing("t", 1.05).only([*rig.THREE_POINTS, "hips", "left_foot", "right_foot"])
+    found = measure(held(points), "t", height)
+    assert found.scale == 1
+    assert found.head_height == pytest.approx(1.58 * (1.1 if height else 1.05))
+
+
 def pair(other):
     return ASKEW.apply(Poses.stack([standing("t")[0], other.apply(standing("t"))[0]]))
 
