@@ -2,28 +2,33 @@
 
 import errno
 import socket
+import time
 from pathlib import Path
 
+from mocap_body.settings import BodySettings
 from mocap_bringup.graph import stage_settings
 from mocap_bringup.show import Show
 from mocap_core import settings
 from mocap_core.errors import MocapError
 from mocap_core.motion_files import read_motions
 from mocap_core.takes import Take
-from mocap_drivers.bvh.settings import BvhSettings
+from mocap_drivers.catalog import open_device
 from mocap_stage.casting.recordings import read_understudy
 from mocap_stage.settings import IDLE
 
 
 def check_files(show: Show) -> None:
-    """Reads each recording as its driver will, and looks for the gateway's keys."""
+    """Reads each recording, model and database as its node will. Looks for the gateway's keys."""
     for source in show.sources:
-        if isinstance(source.settings, BvhSettings):
-            try:
-                read_motions(source.settings.file, source.settings)
-            except MocapError as error:
-                raise (source.place.error(error) if source.place else error) from None
+        try:
+            if getattr(source.settings, "file", None):
+                open_device(source.type, source.settings, time.time_ns).close()
+            if skeleton := getattr(source.settings, "skeleton", None):
+                read_motions(skeleton)
+        except MocapError as error:
+            raise (source.place.error(error) if source.place else error) from None
     for world in show.worlds:
+        _check_body(show.worlds[world].body)
         if path := show.worlds[world].replay.take:
             with Take(path) as take:
                 take.bodies_topic()
@@ -32,6 +37,23 @@ def check_files(show: Show) -> None:
             if role.understudy not in ("", IDLE):
                 read_understudy(stage.recording(role.understudy), role.understudy_performer)
     check_gateway_files(show)
+
+
+def _check_body(body: BodySettings) -> None:
+    # Imported late, so that a show with the shipped model pays nothing.
+    if body.method == "matching":
+        from mocap_body.matching import database
+
+        database.load(body.database)
+    elif body.method == "learned" and body.model:
+        from mocap_body.learned import model
+
+        if not body.model.exists():
+            raise MocapError(
+                f"the body's model is missing: make it with mocap train body --out {body.model} "
+                "FOLDER, or leave out model to use ours"
+            )
+        model.load(body.model)
 
 
 def check_gateway_files(show: Show) -> None:

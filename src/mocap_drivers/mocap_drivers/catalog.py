@@ -47,7 +47,10 @@ def simulator(driver: str) -> Any:
 
 
 def _module(driver: str, name: str) -> Any:
+    what = f"the {driver} {'simulator' if name == 'sim' else 'driver'}"
     try:
         return importlib.import_module(f"mocap_drivers.{driver}.{name}")
     except ModuleNotFoundError as error:
-        raise MocapError(f"the {driver} driver needs the Python module {error.name}") from None
+        raise MocapError(f"{what} needs the Python module {error.name}") from None
+    except OSError as error:  # A native library that was built for another processor
+        raise MocapError(f"{what} cannot be loaded here: {error}") from None

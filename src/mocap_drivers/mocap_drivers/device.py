@@ -23,6 +23,8 @@ class Device:
     """A recording that does not loop, whose start should wait for a subscriber."""
     finished = False
     """It has reached its end."""
+    start_s = 0.0
+    """How long a device that is sound may take to give its first samples."""
     where = ""
     """Such as "UDP port 9763 of 127.0.0.1"."""
 

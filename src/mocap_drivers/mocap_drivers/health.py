@@ -8,6 +8,8 @@ from mocap_drivers.capture import Capture
 REPORT_EVERY_S = 1.0
 QUIET_S = 3.0
 HEAVY_LOSS_PERCENT = 5.0
+WAITING = "waiting"
+"""The message while nothing comes, until that has lasted `QUIET_S`."""
 
 
 class Report(NamedTuple):
@@ -78,4 +80,4 @@ class Health:
             return Report(False, self._problem, values)
         if loss > HEAVY_LOSS_PERCENT:
             return Report(False, "samples are being lost on their way from the device", values)
-        return Report(True, "receiving" if self._data_s > self._since_s else "waiting", values)
+        return Report(True, "receiving" if self._data_s > self._since_s else WAITING, values)

@@ -9,6 +9,7 @@ from mocap_drivers.playback import Playback
 
 POLL_S = 0.02
 """The longest sleep, since simulated time can run at any speed."""
+PAUSED = "is paused: it has a gap here, or use_sim_time is on and /clock stands"
 
 
 class Player(Device):
@@ -34,4 +35,4 @@ class Player(Device):
         return capture
 
     def explain_silence(self, heard: bool) -> str:
-        return f"{self.where} is not playing: with use_sim_time, it waits for /clock to advance"
+        return f"{self.where} {PAUSED}"

@@ -21,11 +21,13 @@ _UDP_LIMIT = Path("/proc/sys/net/core/rmem_max")
 
 def examine() -> Iterator[Finding]:
     yield Finding(Level.OK, "Python", sys.version.split()[0])
-    yield _ros()
+    yield (ros := _ros())
     if (PAGE / "index.html").exists():
         yield Finding(Level.OK, "web page", "built")
     else:
-        yield Finding(Level.PROBLEM, "web page", "not built: install npm, and build mocap_relay")
+        # A PC that only sends has no use for it.
+        level = Level.NOTE if ros.level is Level.NOTE else Level.PROBLEM
+        yield Finding(level, "web page", "not built: install npm, and build mocap_relay")
     for driver in SIMULATED:
         try:
             simulator(driver)

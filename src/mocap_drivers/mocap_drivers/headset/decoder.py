@@ -1,13 +1,13 @@
 """What a VR runtime knows of its devices in, tracked joints out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mocap_core import rig
 from mocap_core.arrays import Floats
-from mocap_core.errors import MocapError, unknown
+from mocap_core.errors import MocapError
 from mocap_core.frames import NANOSECONDS, BodyFrame, Stamper
 from mocap_core.poses import Poses
 from mocap_drivers.capture import Capture
@@ -55,7 +55,7 @@ class Sighting(NamedTuple):
 
 class Decoder:
     def __init__(self, settings: HeadsetSettings) -> None:
-        self._assigned = _assignments(settings.trackers)
+        self._assigned = {key.lower(): joint for key, joint in settings.trackers.items()}
         self._offsets = joint_offsets(settings)
         self._names = (settings.performer or settings.name,)
         self._heights = np.array([head_height(settings)])
@@ -133,11 +133,3 @@ class Decoder:
         advice = f"give it a role in SteamVR, or set trackers: {{{device.serial}: JOINT or none}}"
         remarks.append(MocapError(f"{remark}: {advice}"))
         return ""
-
-
-def _assignments(trackers: Mapping[str, str]) -> dict[str, str]:
-    choices = (*rig.JOINTS, "none")
-    for joint in trackers.values():
-        if joint not in choices:
-            raise MocapError(f"trackers: {unknown('joint', joint, choices)}")
-    return {key.lower(): joint for key, joint in trackers.items()}

@@ -1,7 +1,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from mocap_core.settings import setting
+from mocap_core import rig
+from mocap_core.errors import unknown
+from mocap_core.settings import SettingError, setting
 from mocap_drivers.settings import ABOUT_PUBLISH, OUTPUTS, SourceSettings
 
 Triple = tuple[float, float, float]
@@ -42,3 +44,9 @@ class HeadsetSettings(SourceSettings):
     grip_to_wrist_rotation: Triple = setting(
         (30.0, 0.0, 0.0), "Degrees of the right hand about its grip's X, Y and Z"
     )
+
+    def __post_init__(self) -> None:
+        choices = (*rig.JOINTS, "none")
+        for joint in self.trackers.values():
+            if joint not in choices:
+                raise SettingError("trackers", f"trackers: {unknown('joint', joint, choices)}")

@@ -11,7 +11,7 @@ from mocap_core.errors import MocapError
 from mocap_core.motion_files import read_motions
 from mocap_drivers.capture import Capture
 from mocap_drivers.device import Clock, Device
-from mocap_drivers.imu.port import SensorPort
+from mocap_drivers.imu.port import BAUDS, LISTEN_S, SensorPort
 from mocap_drivers.imu.settings import ImuSettings
 from mocap_drivers.imu.suit import Suit
 
@@ -37,6 +37,7 @@ class Sensors(Device):
         self._ports = [
             SensorPort(sensor, settings, now_ns, self._deliver) for sensor in settings.sensors
         ]
+        self.start_s = (1 if settings.baud else len(BAUDS) + 1) * LISTEN_S
         self.where = ", ".join(settings.sensors.values())
         for port in self._ports:
             port.start()

@@ -15,7 +15,7 @@ from mocap_drivers.kinect.floor import Floor
 from mocap_drivers.kinect.recordings import read_tape
 from mocap_drivers.kinect.settings import KinectSettings
 from mocap_drivers.playback import CATCH_UP_NS
-from mocap_drivers.player import POLL_S
+from mocap_drivers.player import PAUSED, POLL_S
 
 SENSOR_POLL_S = 0.004
 """The packages offer nothing to wait on."""
@@ -44,6 +44,8 @@ def _decoder(settings: KinectSettings, name: str = "") -> Decoder:
 
 
 class Sensor(Device):
+    start_s = 8.0  # A guess, for the sensor to light up and find a body
+
     def __init__(
         self, runtime: Any, settings: KinectSettings, now_ns: Clock, where: str, advice: str
     ) -> None:
@@ -130,7 +132,7 @@ class Replay(Device):
     def explain_silence(self, heard: bool) -> str:
         if heard:
             return f"nobody is in this part of {self.where}"
-        return f"{self.where} is paused: it has a gap here, or use_sim_time is on and /clock stands"
+        return f"{self.where} {PAUSED}"
 
     def _due_ns(self, offset_ns: int, now_ns: int) -> int:
         """If the clock has jumped either way, the recording carries on from where it was."""
