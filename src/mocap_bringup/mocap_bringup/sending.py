@@ -15,6 +15,8 @@ from mocap_relay.client import Client, Interest
 
 WAITING_FRAMES = 64
 """Kept for a connection that is slow. Older ones are dropped."""
+SHORTEST_STEP_NS = NANOSECONDS // 300
+"""A faster device is thinned out, as a gateway drops a client at 400 messages a second."""
 STALE_S = 0.5
 RELEASE_S = 1.0
 """A body that has been silent this long gives up its connection, and its token."""
@@ -54,10 +56,14 @@ class _Link:
         self.token, self.heard_s = token, time.monotonic()
         self._waiting: deque[_Pose] = deque(maxlen=WAITING_FRAMES)
         self._filled = asyncio.Event()
+        self._stamp_ns = 0
         self.task = asyncio.create_task(self._run(client, name, log))
 
     def put(self, pose: _Pose) -> None:
         self.heard_s = time.monotonic()
+        if 0 <= pose.stamp_ns - self._stamp_ns < SHORTEST_STEP_NS:
+            return
+        self._stamp_ns = pose.stamp_ns
         self._waiting.append(pose)
         self._filled.set()
 
@@ -102,6 +108,7 @@ class Sender:
                     self._put(frame, whole=True)
                 for frame in capture.trackers:
                     self._put(frame, whole=False)
+            self._log.info(f"{source.device.where} has ended")
         finally:
             tasks = [link.task for link in self._links.values()]
             for task in tasks:
@@ -130,19 +137,21 @@ class Sender:
         """None if this body is not to be sent, and "" if it needs no token."""
         tokens, only = self._destination.tokens, list(self._destination.only)
         if only and name not in only:
-            return self._leave_out(name, "it is not among those chosen")
-        if not tokens:
-            return "" if len(self._links) < MOST_BODIES else self._leave_out(name, "too many")
-        used = {link.token for link in self._links.values()}
-        for token in [tokens[only.index(name)]] if only else tokens:
-            if token not in used:
-                return token
-        return self._leave_out(name, "each body needs a --token of its own")
-
-    def _leave_out(self, name: str, why: str) -> None:
+            why = "it is not among those chosen"
+        elif tokens:
+            used = {link.token for link in self._links.values()}
+            for token in [tokens[only.index(name)]] if only else tokens:
+                if token not in used:
+                    return token
+            why = "each body needs a --token of its own"
+        elif len(self._links) < MOST_BODIES:
+            return ""
+        else:
+            why = "too many"
         if name not in self._left_out and len(self._left_out) < MOST_BODIES:
             self._left_out.add(name)
             self._log.warning(f"not sending {name}: {why}")
+        return None
 
 
 async def try_tokens(destination: Destination, log: Log) -> None:

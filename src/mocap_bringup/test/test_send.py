@@ -125,3 +125,15 @@ def test_trackers_go_up_with_their_height_and_a_spectators_link_is_refused(proce
         assert body.height == pytest.approx(1.58 * 1.1)
         assert refused.wait(30) == 2
         assert "ask for a performer's" in refused.output
+
+
+def test_a_recording_too_fast_for_the_gateway_is_thinned_out_and_ends(processes, tmp_path):
+    columns = ",".join(f"head_{field}" for field in ("x", "y", "z", "qx", "qy", "qz", "qw"))
+    rows = [f"{row / 1000},0,1.6,0,0,0,0,1" for row in range(4000)]
+    (tmp_path / "fast.csv").write_text("\n".join([f"t,{columns}", *rows]))
+    with LiveGateway() as gateway:
+        sender = send(processes, "headset", gateway.url, "--file", tmp_path / "fast.csv")
+        assert sender.wait(60) == 0
+        times = [body.time for _, _, body in gateway.own_bodies]
+    assert np.median(np.diff(times)) == pytest.approx(0.004, abs=0.0003)
+    assert "fast.csv has ended" in sender.output
