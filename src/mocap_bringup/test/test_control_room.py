@@ -224,6 +224,12 @@ def test_the_keyboard_is_enough_and_reports_leave_it_alone(page):
     keys.press("Escape")
     expect(edit).to_be_focused()
     assert logged(page, "Cue").count() == 0
+    keys.press("Enter")
+    tab_to("Remove the role")
+    keys.press("Enter")
+    keys.press("Enter")
+    expect(row(page, "Roles and performers", "Shooter")).to_contain_text("no role")
+    expect(edit).to_be_focused()
 
     keys.press("g")
     expect(page.get_by_role("button", name="Go blackout")).to_be_visible()
@@ -232,6 +238,31 @@ def test_the_keyboard_is_enough_and_reports_leave_it_alone(page):
     keys.press("Enter")
     keys.press("Enter")
     expect(page.get_by_role("status")).to_contain_text("the score is cleared")
+
+
+def test_a_role_is_added_cast_hidden_and_removed_and_a_source_calibrated(page):
+    press(page, "Add a role")
+    page.get_by_label("Name on stage").fill("Yorick")
+    press(page, "Save")
+    yorick = row(page, "Roles and performers", "Yorick")
+    expect(yorick).to_contain_text("not cast")
+    press(page, "Edit Yorick")
+    page.get_by_label("Played by").select_option(label="Shooter")
+    page.get_by_label("Seen by").select_option("operators")
+    press(page, "Save")
+    expect(yorick).to_contain_text(re.compile(r"Shooter · seen by operators\s*live"))
+    press(page, "Hide Yorick")
+    expect(yorick).to_contain_text("hidden")
+    press(page, "Edit Yorick")
+    press(page, "Remove the role Yorick")
+    press(page, "Confirm: Remove the role Yorick")
+    expect(row(page, "Roles and performers", "Shooter")).to_contain_text("no role")
+
+    press(page, "Calibrate suit")
+    page.get_by_label("Pose").select_option("clear")
+    page.get_by_label("Wait first").fill("0")
+    press(page, "Calibrate")
+    expect(page.get_by_role("status")).to_contain_text("Calibrate suit: ")
 
 
 def test_guests_come_and_go_and_their_names_stay_text(page, browser, processes):

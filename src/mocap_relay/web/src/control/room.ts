@@ -126,6 +126,8 @@ export class Room {
   /** A performer who has no role gets one, under their own name. */
   changeRole(action: string, { key, role, cast }: Part, changes: Partial<Role>): Promise<boolean> {
     return this.roleRequests.change(key, role, changes, async (changed, was) => {
+      // The key is the performer's, and a role that is recast is theirs no longer.
+      if ("source" in changes) this.roleRequests.forget(key);
       const replaces = cast || was !== role ? was.name : "";
       return (await this.act(action, "stage/set_role", { replaces, role: changed })).success;
     });

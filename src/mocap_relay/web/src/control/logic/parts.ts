@@ -41,7 +41,9 @@ export function partsOf({ cast, company }: Report): Part[] {
   const roles = cast?.roles ?? [];
   const withRoles = roles.map((role): Part => {
     const performer = company.find((each) => each.role === role.name) ?? null;
-    const state = performer?.state ?? (role.source ? "lost" : "not cast");
+    const reported = performer?.state ?? "lost";
+    const vacant = performer?.given_name ? "awaited" : "not cast";
+    const state = reported === "lost" && !role.source ? vacant : reported;
     const key = role.id ? performerKey(role) : `role ${role.name}`;
     return { key, name: role.name, state, role, cast: true, performer };
   });

@@ -15,6 +15,7 @@ import { RoleEditor } from "./role-editor";
 const TONES: Record<string, string> = {
   live: "good",
   understudy: "poor",
+  awaited: "poor",
   lost: "bad",
   frozen: "note",
 };
@@ -115,6 +116,7 @@ function notesOn({ role, cast, performer }: Part): string[] {
   return [
     source && (cast ? describePerformer(role, performer?.given_name) : `no role · ${source}`),
 
+    !source && performer?.given_name ? `for ${performer.given_name}` : "",
     seen_by && seen_by !== "everyone" ? `seen by ${seen_by}` : "",
     understudy && `understudy: ${understudy}`,
   ].filter(Boolean);
