@@ -3,7 +3,7 @@
 import argparse
 import math
 from collections.abc import Callable, Collection
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar, get_origin, get_type_hints
 
 from mocap_core import settings
 from mocap_core.errors import MocapError
@@ -44,6 +44,7 @@ def add_device(parser: argparse.ArgumentParser, drivers: Collection[str]) -> Non
 
 def add_settings(parser: argparse.ArgumentParser, schema: Any, skip: Collection[str] = ()) -> None:
     """An option for each field of a settings dataclass. `read_settings` checks them."""
+    hints = get_type_hints(schema)
     for key, field in settings.fields(schema).items():
         if key in skip:
             continue
@@ -51,15 +52,16 @@ def add_settings(parser: argparse.ArgumentParser, schema: Any, skip: Collection[
         form: dict[str, Any] = {"metavar": "|".join(field.metadata["choices"]) or None}
         if isinstance(default, bool):
             form = {"action": argparse.BooleanOptionalAction}
-        elif isinstance(default, tuple | dict):
-            form = {"nargs": "+", "metavar": "KEY=VALUE" if isinstance(default, dict) else None}
+        elif (container := get_origin(hints[key])) in (tuple, dict):
+            form = {"nargs": "+", "metavar": "KEY=VALUE" if container is dict else None}
         elif default not in (settings.REQUIRED, None, "", math.inf):
             about += f" (default {default})"
+        form = {"metavar": key.upper()} | {name: value for name, value in form.items() if value}
         parser.add_argument(
             f"--{key.replace('_', '-')}",
             dest=f"setting_{key}",
             help=about.replace("%", "%%"),
-            **({"metavar": key.upper()} | {name: v for name, v in form.items() if v}),
+            **form,
         )
 
 

@@ -137,3 +137,12 @@ def test_a_recording_too_fast_for_the_gateway_is_thinned_out_and_ends(processes,
         times = [body.time for _, _, body in gateway.own_bodies]
     assert np.median(np.diff(times)) == pytest.approx(0.004, abs=0.0003)
     assert "fast.csv has ended" in sender.output
+
+
+def test_imus_are_named_on_the_command_line(processes, tmp_path):
+    ports = [f"{joint}={tmp_path / joint}" for joint in ("hips", "head")]
+    with LiveGateway() as gateway:
+        sender = send(processes, "imu", gateway.url, "--sensors", *ports, "--forward", "hips=-z")
+        sender.wait_for_output(f"head: cannot open {tmp_path / 'head'}", timeout=60)
+        sender.send_signal(signal.SIGINT)
+        assert sender.wait(10) == 0
