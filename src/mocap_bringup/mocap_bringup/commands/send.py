@@ -5,7 +5,6 @@ import asyncio
 import contextlib
 import dataclasses
 import logging
-from urllib.parse import parse_qs, urlsplit
 
 from mocap_bringup import arguments as options
 from mocap_bringup import sending
@@ -14,6 +13,7 @@ from mocap_bringup.stopping import until_signalled
 from mocap_core.errors import MocapError
 from mocap_drivers.catalog import DRIVERS
 from mocap_drivers.source import Source
+from mocap_relay.client.connection import read_link
 
 WORLD = "send"
 """Its calibrations are kept apart from those of a show's own sources."""
@@ -31,7 +31,8 @@ def run(arguments: argparse.Namespace) -> int:
     settings = options.read_settings(own, DRIVERS[driver])
     settings = dataclasses.replace(settings, name=settings.name or driver)
     # An invite link's token serves one body, like any other.
-    tokens = own.token or parse_qs(urlsplit(own.url).fragment).get("token", [])
+    _, carried = read_link(own.url)
+    tokens = own.token or ([carried["token"]] if "token" in carried else [])
     if own.only and tokens and len(own.only) != len(tokens):
         raise MocapError(f"--only names {len(own.only)} bodies, for {len(tokens)} tokens")
     destination = sending.Destination(own.url, own.world, tokens, own.only)

@@ -4,12 +4,14 @@ import dataclasses
 import threading
 import time
 from concurrent.futures import wait
+from functools import partial
 
 from rclpy.node import Node
 
 from mocap_core.errors import MocapError
 from mocap_core.ros.diagnostics import DiagnosticsPublisher
 from mocap_core.ros.node import declare_settings
+from mocap_core.ros.services import answer
 from mocap_drivers.catalog import DRIVERS
 from mocap_drivers.health import Report
 from mocap_drivers.ros.publishers import Publishers
@@ -32,7 +34,7 @@ class SourceNode(Node):
         self._outputs = Publishers(self, settings)
         self._diagnostics = DiagnosticsPublisher(self, settings.name)
         self._stopped = False
-        self.create_service(Calibrate, "~/calibrate", self._calibrate)
+        self.create_service(Calibrate, "~/calibrate", partial(answer, self._calibrate))
 
     def work(self, stop: threading.Event) -> None:
         """It has a thread of its own, as waking through the executor costs more than a frame."""
@@ -57,18 +59,12 @@ class SourceNode(Node):
     def _report(self, report: Report) -> None:
         self._diagnostics.publish(report.ok, report.message, report.values)
 
-    def _calibrate(
-        self, request: Calibrate.Request, response: Calibrate.Response
-    ) -> Calibrate.Response:
+    def _calibrate(self, request: Calibrate.Request) -> str:
         outcome = self._source.calibrate(request.pose, request.delay, request.height)
-        while not (outcome.done() or self._stopped):
-            wait([outcome], POLL_S)
-        try:
-            response.message = outcome.result() if outcome.done() else "the driver has stopped"
-            response.success = outcome.done()
-        except MocapError as error:
-            response.message = str(error)
-        return response
+        while not wait([outcome], POLL_S).done:
+            if self._stopped:
+                raise MocapError("the driver has stopped")
+        return outcome.result()
 
     def _wait_for_subscribers(self, stop: threading.Event) -> None:
         """Returns once someone listens and nobody new has come for a while, or `stop` is set."""

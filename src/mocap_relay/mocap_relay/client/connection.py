@@ -55,7 +55,7 @@ class Client:
         patience: float | None = 10.0,
         tls: ssl.SSLContext | None = None,
     ) -> None:
-        self._url, link = _read_link(url)
+        self._url, link = read_link(url)
         self._hello = {
             "type": "hello",
             "version": protocol.VERSION,
@@ -270,7 +270,7 @@ class Client:
                 await self._send({"type": "ping", "id": count})
 
 
-def _read_link(link: str) -> tuple[str, dict[str, str]]:
+def read_link(link: str) -> tuple[str, dict[str, str]]:
     """The WebSocket's URL beside a page's, and the world and token that the link carries."""
     try:
         parts = urlsplit(link if "//" in link else f"http://{link}")
