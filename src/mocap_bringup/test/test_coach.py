@@ -17,6 +17,7 @@ from mocap_core.poses import Poses
 from mocap_sports import offline
 from mocap_sports.basketball.settings import BasketballSettings
 from mocap_sports.coach import form
+from mocap_sports.coach.report import report
 from mocap_sports.coach.session import study
 
 MARKUP = "<img src=x onerror=alert(1)> $player"
@@ -85,6 +86,29 @@ def test_a_recording_is_put_on_the_line_unless_it_is_on_the_court(throw, shot):
     assert session.shots[0].details["position"][1] == approx(
         -3.9 * np.sin(np.radians(70)), abs=0.02
     )
+
+
+def test_an_arm_that_is_lost_before_the_shot_does_not_change_the_bodys_size(shot):
+    poses, arm = shot.motion.poses, ["right_upper_arm", "right_lower_arm", "right_hand"]
+    armless = poses.only([joint for joint in rig.JOINTS if joint not in arm])
+    early = shot.motion.times < shot.time + form.TIMES[3]
+    frames = [(armless if lost else poses)[frame] for frame, lost in enumerate(early)]
+    occluded = replace(shot, motion=replace(shot.motion, poses=Poses.stack(frames)))
+    assert form.form_of(occluded).curves[10:] == approx(form.form_of(shot).curves[10:])
+
+
+def test_a_lay_up_among_a_few_free_throws_does_not_hold_up_the_calibration(data, throw):
+    layup = offline.read(data / "ballplay/bvh/layup-031_015_layup_001_001.bvh")
+    session = study([("layup", layup), ("a", [throw]), ("b", [throw])], BasketballSettings())
+    assert [each.details["calibrated"] for each in session.shots] == [False, True, True]
+
+
+def test_a_report_on_a_player_with_no_legs_gives_no_knee_angle(throw):
+    legless = replace(throw, poses=throw.poses.only(rig.JOINTS[: rig.index("left_upper_leg")]))
+    session = study([("a", [legless])], BasketballSettings())
+    page = report(session, session.shots[0])
+    assert "<td>Elbow at release" in page
+    assert "<td>Knee in the dip" not in page
 
 
 def test_the_report_stands_alone_and_calibrates_before_it_judges(throw, tmp_path, capsys):

@@ -200,3 +200,15 @@ def test_a_shot_is_called_wherever_the_ring_is(mime, position):
     shot, call = play(mime.shot(hz=30, seconds=1.4), position=position, assist=1)
     assert shot.details["speed"] <= 32
     assert call.kind in ("basket", "miss")
+
+
+def test_a_lost_leg_has_no_knee_angle(mime):
+    motion = mime.shot(hz=30, seconds=1.5)
+    (whole,) = shots(motion)
+    legless = mime.losing(motion, ["right_lower_leg", "right_foot"])
+    assert "knee_angle" not in shots(legless)[0].details
+    motion.poses.positions[20], motion.poses.confidences[20] = (
+        legless.poses.positions[20],
+        legless.poses.confidences[20],
+    )
+    assert shots(motion)[0].details["knee_angle"] == whole.details["knee_angle"]

@@ -61,6 +61,7 @@ class Arm(NamedTuple):
 
 class Body(NamedTuple):
     joints: Sequence[Vector]
+    confidences: Sequence[float]
     arms: tuple[Arm, Arm]
     """Left, then right."""
     hips: Vector
@@ -115,7 +116,7 @@ def body_of(pose: Poses, court: ArenaFrame) -> Body:
         and (ahead > IN_FRONT * size or min(left.height, right.height) > CHEST)
     )
     feet = [joints[joint] for joint in _FEET if confidences[joint] > rig.LOST]
-    return Body(joints, (left, right), hips, feet, facing, size, gap, holding)
+    return Body(joints, confidences, (left, right), hips, feet, facing, size, gap, holding)
 
 
 class Past:

@@ -1,6 +1,5 @@
 """What a coach would note of a shot. Everything is in the court's frame."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 from mocap_core import rig
 from mocap_core.arrays import Floats, Z, cross, unit
 from mocap_sports.basketball import court, vectors
-from mocap_sports.basketball.vectors import Vector
+from mocap_sports.basketball.body import Past
 from mocap_sports.physics import Ball
 
 _STRIDE_S = 1 / 30
@@ -57,10 +56,13 @@ def of_flight(ball: Ball, landing: Descent) -> dict[str, float]:
     }
 
 
-def knee_angle(dip: Iterable[Sequence[Vector]], side: int) -> float:
-    """The least among these sets of joints."""
-    return min(vectors.angle_at(*(joints[joint] for joint in _LEGS[side])) for joints in dip)
-
-
-def elbow_angle(joints: Sequence[Vector], side: int) -> float:
-    return vectors.angle_at(*(joints[joint] for joint in _ARMS[side]))
+def of_body(past: Past, side: int) -> dict[str, float]:
+    """Likewise. A leg that was lost throughout has no angle."""
+    leg = _LEGS[side]
+    dip = [
+        vectors.angle_at(*(body.joints[joint] for joint in leg))
+        for body in past.bodies
+        if min(body.confidences[joint] for joint in leg) > rig.LOST
+    ]
+    elbow = vectors.angle_at(*(past.now.joints[joint] for joint in _ARMS[side]))
+    return ({"knee_angle": min(dip)} if dip else {}) | {"elbow_angle": elbow}

@@ -22,6 +22,16 @@ FREE_THROWS = 5
 _MEMORY = "calibrations"
 
 
+def finish_calibrating(score: Scoreboard) -> None:
+    """From the free throws so far, when there will be no more. One alone is too few."""
+    book = calibration.Book.from_saved(score.recall(_MEMORY))
+    for name, throws in book.free_throws.items():
+        if len(throws) > 1:
+            book.calibrations[name] = calibration.fit(throws)
+    book.free_throws.clear()
+    score.remember(_MEMORY, book.saved())
+
+
 class Shooting:
     def __init__(self, settings: BasketballSettings, score: Scoreboard, frame: ArenaFrame) -> None:
         self._settings, self._score, self._court = settings, score, frame
@@ -43,11 +53,8 @@ class Shooting:
             throw = self._book.calibrations[name].apply(own)
         ball = aim.launch(throw, self._settings.assist)
         landing = coaching.descent(ball)
-        figures = coaching.of_flight(ball, landing) | {
-            "knee_angle": coaching.knee_angle((body.joints for body in past.bodies), side),
-            "elbow_angle": coaching.elbow_angle(past.now.joints, side),
-            "distance": math.hypot(*ball.position[:2]),
-        }
+        figures = coaching.of_flight(ball, landing) | coaching.of_body(past, side)
+        figures["distance"] = math.hypot(*ball.position[:2])
         # Without feet, a player stands where their hips are.
         stance = past.takeoff.feet if past.now.feet else []
         shot = athlete.event(

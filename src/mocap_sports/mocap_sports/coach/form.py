@@ -58,9 +58,10 @@ def form_of(shot: Shot, times: Floats = TIMES) -> Form:
     turned = Placement(yaw_degrees=-math.degrees(math.atan2(y, x)))
     poses = turned.apply(shot.motion.at(shot.time + times))
     positions = poses.positions - poses.position("hips")[:, None] * (1, 1, 0)
-    # By the arm, since a shooter's legs may be lost.
+    # By the arm at the release: the legs may be lost, and so may the arm at any other time.
     arm = [rig.index(f"{shot.details['hand']}_{joint}") for joint in ("lower_arm", "hand")]
-    positions *= length(rig.REST_OFFSETS[arm]).sum() / length(poses[0].offsets()[arm]).sum()
+    bones = shot.motion.at(shot.time).offsets()[arm]
+    positions *= length(rig.REST_OFFSETS[arm]).sum() / length(bones).sum()
     positions[poses.confidences == rig.LOST] = np.nan
     if shot.details["hand"] == "left":
         positions = positions[:, [rig.index(_other(joint)) for joint in rig.JOINTS]] * (1, -1, 1)

@@ -125,7 +125,7 @@ def _advice(differences: Sequence[tuple[float, str]], compared: bool) -> str:
 def _consistency(shots: Sequence[Shot]) -> str:
     rows = []
     for key, figure in _FIGURES.items():
-        values = np.array([shot.details[key] for shot in shots])
+        values = np.array([shot.details[key] for shot in shots if key in shot.details])
         # A ball that never gets up to the ring has no entry angle.
         values = values[values > 0] if key == "entry_angle" else values
         if len(values):
@@ -137,7 +137,10 @@ def _consistency(shots: Sequence[Shot]) -> str:
 
 def _row(shot: Shot, differences: Sequence[tuple[float, str]] | None) -> list[str]:
     result = f"in, {shot.style}" if shot.scored else _MISSES.get(shot.style, shot.style)
-    figures = (figure.show(shot.details[key]) for key, figure in _FIGURES.items())
+    figures = (
+        figure.show(shot.details[key]) if key in shot.details else ""
+        for key, figure in _FIGURES.items()
+    )
     words = "The reference" if differences is None else differences[0][1] if differences else "None"
     return [f"{shot.number} · {shot.recording} at {shot.time:.1f}\xa0s", result, *figures, words]
 

@@ -15,6 +15,7 @@ from mocap_core.poses import Poses
 from mocap_sports import offline
 from mocap_sports.arena import ArenaFrame
 from mocap_sports.basketball.settings import BasketballSettings
+from mocap_sports.basketball.shooting import finish_calibrating
 from mocap_sports.game import GameEvent
 from mocap_sports.score import Scoreboard
 
@@ -58,7 +59,7 @@ def study(
 ) -> Session:
     """`recordings` are named lists of performers. Those without a shot are left out."""
     centred = replace(settings, position=(0.0, 0.0, 0.0), yaw=0.0, players=())
-    placed, moved, count = [], [], 0
+    placed, moved = [], []
     for name, motions in recordings:
         motions = [_moved(motion, _onto_court(settings)) for motion in _named(motions, player)]
         found = [(each, shots) for each in motions if (shots := _shots(each, centred))]
@@ -69,15 +70,15 @@ def study(
             placement = None if in_place else _onto_line(shots)
             placed.append((name, _moved(motion, placement) if placement else motion))
             moved += [name] if placement else []
-            count += len(shots)
     if not placed:
         raise MocapError(f"found no shot in {', '.join(name for name, _ in recordings)}")
 
     # The game calibrates as it goes. Here that comes first, so that all shots are judged alike.
     board = Scoreboard()
-    if settings.calibrate and count > 1:
-        first = replace(centred, calibrate=min(settings.calibrate, count))
-        offline.play("basketball", [_joined([motion for _, motion in placed])], first, board=board)
+    if settings.calibrate:
+        together = _joined([motion for _, motion in placed])
+        offline.play("basketball", [together], centred, board=board)
+        finish_calibrating(board)
     board.tallies.clear()
     judged = replace(centred, calibrate=0)
     taken = [shot for name, motion in placed for shot in _judged(name, motion, judged, board)]
