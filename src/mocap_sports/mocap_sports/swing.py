@@ -39,7 +39,7 @@ class Swing:
         """Within one swing, only a higher peak follows a peak."""
 
     def update(self, player: Player) -> Peak | None:
-        lost = player.pose.confidences[self._joints[0]] == rig.LOST
+        lost = any(player.pose.confidences[joint] == rig.LOST for joint in self._joints)
         if player.fresh or lost:
             self._path.clear()
             self._best, self._to_beat = None, 0.0

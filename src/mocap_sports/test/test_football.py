@@ -85,3 +85,10 @@ def test_a_tracker_that_jumps_does_not_kick():
     motion = kicking(speed=0)
     motion.poses.position("right_foot")[120:, 0] += 1.5
     assert kinds(motion) == []
+
+
+def test_hips_that_are_lost_for_a_moment_do_not_make_a_touch_a_kick():
+    motion = kicking(speed=3)
+    motion.poses.position("hips")[100:130] = (-0.3, 0, 0.9)
+    motion.poses.confidence("hips")[100:130] = 0
+    assert "kick" not in kinds(motion)
