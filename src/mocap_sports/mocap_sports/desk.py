@@ -3,7 +3,7 @@
 from mocap_core.errors import MocapError, unknown
 from mocap_sports.game import Game, GameEvent, commands_of
 from mocap_sports.match import Match
-from mocap_sports.score import Scoreboard, Tally
+from mocap_sports.score import WAITING, Phase, Scoreboard, Tally
 
 RESET = "reset"
 
@@ -28,6 +28,9 @@ class Desk:
         if performer and performer not in known:
             raise MocapError(unknown("player", performer, known))
         words = [self._clear(performer)] if command == RESET else []
+        if command == RESET and not players and not performer and self._board.phase.name:
+            # The game hears a command only through a player, so this tells it to start again.
+            self._board.phase = Phase(0, WAITING)
         refusals = []
         for player in players if command in self._methods else ():
             try:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 from mocap_core.errors import MocapError
 
 VERSION = 2
+WAITING = "waiting"
+"""The phase of a game with rounds that has too few players."""
 
 
 class Tally(NamedTuple):

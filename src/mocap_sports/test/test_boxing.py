@@ -16,6 +16,7 @@ from mocap_sports import offline
 from mocap_sports.boxing.game import Boxing
 from mocap_sports.boxing.punches import sweep
 from mocap_sports.boxing.settings import BoxingSettings
+from mocap_sports.desk import Desk
 from mocap_sports.match import Match
 from mocap_sports.offline import Order
 from mocap_sports.score import Scoreboard, Tally
@@ -160,3 +161,14 @@ def test_the_same_two_resume_and_a_new_pair_or_a_reset_starts_again():
     assert (board.tallies["Ada"].points, board.recall("bout")[-1]) == (1, 180)
     landed(ada, boxer("Cy", hz=30), board=board)
     assert board.tallies == {"Ada": Tally(1, 1)}
+
+
+def test_a_reset_while_both_are_away_starts_the_bout_again():
+    board, pair = Scoreboard(), (boxer("Ada", JAB, hz=30), boxer("Bo", hz=30))
+    short = {"rounds": 1, "round_seconds": 1, "board": board}
+    landed(*pair, **short)
+    assert board.phase.name == "over"
+    game = Boxing(BoxingSettings(), board)
+    Desk(game, Match(game), board).do("reset")
+    assert board.phase == (0, "waiting", 0)
+    assert kinds(*pair, **short) == ["hit"]

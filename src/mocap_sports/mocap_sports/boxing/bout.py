@@ -4,7 +4,7 @@ from mocap_sports.boxing.settings import BoxingSettings
 from mocap_sports.game import STEP_S
 from mocap_sports.score import Phase
 
-WAITING, ROUND, REST, OVER = "waiting", "round", "rest", "over"
+ROUND, REST, OVER = "round", "rest", "over"
 _STEPS_A_SECOND = round(1 / STEP_S)
 
 

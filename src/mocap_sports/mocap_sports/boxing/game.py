@@ -8,11 +8,11 @@ from mocap_core.errors import MocapError
 from mocap_core.frames import NANOSECONDS
 from mocap_core.poses import Poses
 from mocap_sports.boxing import spawn
-from mocap_sports.boxing.bout import OVER, REST, ROUND, WAITING, Bout
+from mocap_sports.boxing.bout import OVER, REST, ROUND, Bout
 from mocap_sports.boxing.punches import Figure, Fist, Landing, Past
 from mocap_sports.boxing.settings import BoxingSettings
 from mocap_sports.game import GameEvent, GameObject, GameType, Player, PlayerKey, command, rounded
-from mocap_sports.score import Phase, Scoreboard
+from mocap_sports.score import WAITING, Phase, Scoreboard
 from mocap_sports.swing import Swing
 
 ONE_PUNCH_NS = NANOSECONDS // 4
@@ -101,7 +101,7 @@ class Boxing:
     def _begin(self, stamp_ns: int) -> Iterator[GameEvent]:
         """The same two go on where they stopped, as after a dropout or the node's restart."""
         resumed = None
-        match self._score.recall("bout"):
+        match self._score.recall("bout") if self._score.phase.round else None:
             case [names, int(number), str(name), int(seconds)] if names == self._names():
                 resumed = Phase(number, name, seconds) if name in (ROUND, REST, OVER) else None
         self._bout = Bout(self._settings, resumed)
