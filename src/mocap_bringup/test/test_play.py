@@ -38,6 +38,13 @@ def test_text_is_for_people(data, capsys):
     assert tuple(capsys.readouterr()) == ("", "no events\n")
 
 
+@pytest.mark.parametrize("command", [["play", "football"], ["coach"]])
+def test_a_doubt_about_a_recording_is_passed_on(data, capsys, command):
+    file = data / "bvh-dialects/slimevr-head-root.bvh"
+    main([*command, str(file)])
+    assert capsys.readouterr().err.startswith(f"mocap: warning: {file}: the body is never upright")
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -3,7 +3,7 @@
 import dataclasses
 import heapq
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -38,9 +38,11 @@ class Stage(Protocol):
     def apply(self, frame: BodyFrame) -> BodyFrame: ...
 
 
-def read(path: Path) -> list[Motion]:
+def read(path: Path, warn: Callable[[str], None] = lambda warning: None) -> list[Motion]:
     """A file's motions, timed from its first frame, even if that is a T-pose which is left out."""
     recording = read_recording(path)
+    for warning in recording.warnings:
+        warn(f"{path}: {warning}")
     motions = recording.motions
     for index, findings in enumerate(recording.findings):
         times = motions[index].times

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from mocap_bringup.arguments import number
-from mocap_bringup.commands.play import add_game_settings, game_settings
+from mocap_bringup.commands.play import add_game_settings, game_settings, warn
 from mocap_core import text_files
 from mocap_core.errors import MocapError
 from mocap_core.motion_files import performer_name
@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
     settings = game_settings(arguments, BasketballSettings)
 
     def studied(paths: list[Path], player: str) -> Session:
-        recordings = [(performer_name(path), offline.read(path)) for path in paths]
+        recordings = [(performer_name(path), offline.read(path, warn)) for path in paths]
         return study(recordings, settings, player, arguments.in_place)
 
     session = studied(arguments.recordings, arguments.player)

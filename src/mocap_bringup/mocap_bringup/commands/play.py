@@ -45,10 +45,14 @@ def game_settings(arguments: argparse.Namespace, schema: type[S]) -> S:
     return settings.load(schema, dict(map(_setting, arguments.set)))
 
 
+def warn(message: str) -> None:
+    print(f"mocap: warning: {message}", file=sys.stderr)
+
+
 def run(arguments: argparse.Namespace) -> int:
     chosen = game_settings(arguments, catalog.find(arguments.game).settings)
     orders = [_order(text) for text in arguments.at]
-    motions = [motion for file in arguments.files for motion in offline.read(file)]
+    motions = [motion for file in arguments.files for motion in offline.read(file, warn)]
     events = offline.play(arguments.game, motions, chosen, orders, stage=Recentring())
     for event in events:
         print(_as_json(event) if arguments.json else _as_text(event))
