@@ -21,8 +21,13 @@ class DelayLine:
         self._lines.setdefault(performer, deque()).append(job)
         asyncio.get_running_loop().call_later(max(due - clock.now(), 0), self._run_next, performer)
 
+    def clear(self) -> None:
+        """Forgets the jobs that are waiting."""
+        self._lines.clear()
+
     def _run_next(self, performer: str) -> None:
-        line = self._lines[performer]
+        if not (line := self._lines.get(performer)):
+            return
         job = line.popleft()
         if not line:
             del self._lines[performer]

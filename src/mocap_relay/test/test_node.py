@@ -1,6 +1,7 @@
 """The installed relay node, between real DDS and real sockets."""
 
 import asyncio
+import itertools
 import time
 
 import pytest
@@ -14,7 +15,7 @@ from harness.needs import free_port
 from mocap_core import rig
 from mocap_core.ros import qos, state
 from mocap_core.ros.events import EventPublisher
-from mocap_msgs.msg import Arena, Score
+from mocap_msgs.msg import Arena, Cast, Role, Score
 from mocap_relay.client import Client
 
 
@@ -85,6 +86,35 @@ async def test_no_event_is_lost_or_repeated_when_the_relay_restarts(processes, p
         await until(lambda: client.connected)
         events.publish("cue", time.time_ns(), details={"n": 3})
         assert [event.details for event in await next_events(client, 2)] == [{"n": 2}, {"n": 3}]
+    assert "Traceback" not in relay.output
+
+
+async def test_a_score_and_a_court_go_with_their_publishers(processes, probe, world):
+    port, secret = free_port(), Cast(roles=[Role(name="Prompter", seen_by="operators")])
+    probe.create_publisher(Cast, "cast", qos.FACT_WRITER).publish(secret)
+    facts = {"score": Score(game="boxing"), "arena": Arena(game="boxing")}
+    processes.node("mocap_relay", "relay", world, port=port)
+    async with Client(f"127.0.0.1:{port}", patience=60) as client:
+        writers = [probe.create_publisher(type(v), k, qos.FACT_WRITER) for k, v in facts.items()]
+        for writer, fact in zip(writers, facts.values(), strict=True):
+            writer.publish(fact)
+        await until(lambda: all(client.facts.get(f"{topic}/boxing") for topic in facts))
+        for writer in writers:
+            probe.destroy_publisher(writer)
+        await until(lambda: all(client.facts[f"{topic}/boxing"] is None for topic in facts))
+        assert client.facts["rig"]
+
+
+async def test_it_ends_cleanly_with_delayed_frames_waiting(processes, world):
+    port = free_port()
+    relay = processes.node("mocap_relay", "relay", world, port=port, playout_delay=0.25)
+    async with Client(f"127.0.0.1:{port}", name="Ada", patience=60) as client:
+        for frame in itertools.takewhile(lambda _: relay.poll() is None, range(6000)):
+            await client.send_skeleton(dancers(1.0)[0])
+            await asyncio.sleep(1 / 200)
+            if frame == 100:
+                relay.terminate()
+    assert relay.wait(10) == 0
     assert "Traceback" not in relay.output
 
 

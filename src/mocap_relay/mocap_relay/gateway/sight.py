@@ -52,7 +52,7 @@ def event_rank(event: Mapping[str, Any], secrets: Secrets) -> int:
 
 def censored(key: str, value: Any, secrets: Secrets, rank: int) -> Any:
     """A fact as `rank` may know it: a score has no row for a player who is a secret."""
-    if not (secrets and key.startswith("score/")):
+    if not (secrets and value and key.startswith("score/")):
         return value
     players = value.get("players", ())
     hidden = {row for row, name in enumerate(players) if secrets.get(name, 0) > rank}

@@ -49,6 +49,11 @@ class World:
             self._facts[key] = value
             self._tell_fact(key)
 
+    def withdraw_facts(self, *prefixes: str) -> None:
+        """They stay as null, which also reaches an edge that has to catch up."""
+        for key in [key for key in self._facts if key.startswith(prefixes)]:
+            self.set_fact(key, None)
+
     def set_secrets(self, secrets: sight.Secrets) -> None:
         """It binds all that is sent from now on."""
         if self.knows_secrets and secrets == self.scene.secrets:

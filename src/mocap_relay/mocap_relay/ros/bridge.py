@@ -23,6 +23,8 @@ from mocap_relay.ros.cast import CastGate
 from mocap_relay.upstream import OwnBody
 
 MAX_REMOTE_PERFORMERS = 4096
+ORPHANED_AFTER_S = 2.0
+"""Scores and arenas outlast their last publisher by this much, in case a game is restarting."""
 
 
 class Bridge:
@@ -52,17 +54,30 @@ class Bridge:
         state.subscribe_objects(
             node, prefix + topics.OBJECTS, gate.after_cast(on_objects, hold=False)
         )
-        for kind, topic, handle, profile in (
-            (Event, topics.EVENTS, self._on_event, qos.EVENTS),
-            (Score, topics.SCORE, self._on_score, qos.FACT_READER),
-            (Arena, topics.ARENA, self._on_arena, qos.FACT_READER),
-        ):
-            node.create_subscription(
-                kind, prefix + topic, gate.after_cast(handle, hold=True), profile
-            )
+        on_event, on_score, on_arena = (
+            gate.after_cast(handle, hold=True)
+            for handle in (self._on_event, self._on_score, self._on_arena)
+        )
+        node.create_subscription(Event, prefix + topics.EVENTS, on_event, qos.EVENTS)
+        self._game_readers = (
+            node.create_subscription(Score, prefix + topics.SCORE, on_score, qos.FACT_READER),
+            node.create_subscription(Arena, prefix + topics.ARENA, on_arena, qos.FACT_READER),
+        )
+        self._game_seen_at = clock.now()
         self._publish_skeleton = state.skeleton_publisher(node, prefix + topics.SOURCE_SKELETONS)
         self._publish_trackers = state.tracker_publisher(node, prefix + topics.SOURCE_TRACKERS)
         world.on_own_body = self._on_own_body
+
+    def tidy(self) -> None:
+        """Takes down what nobody stands behind any more, such as the court of an ended replay."""
+        if any(reader.get_publisher_count() for reader in self._game_readers):
+            self._game_seen_at = clock.now()
+        elif clock.now() > self._game_seen_at + ORPHANED_AFTER_S:
+            self._world.withdraw_facts("score/", "arena/")
+
+    def close(self) -> None:
+        """Frames that are not yet due would find their publishers gone."""
+        self._playout.clear()
 
     def _put(
         self, put: Callable[[Any, float], None], frames: Sequence[BodyFrame | ObjectFrame]

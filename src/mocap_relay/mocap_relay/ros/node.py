@@ -28,7 +28,9 @@ async def relay(stop: threading.Event) -> None:
     prefixes = {name.strip("/"): f"/{name.strip('/')}/" for name in settings.worlds} or own_world
     async with contextlib.AsyncExitStack() as stack:
         gateway = Gateway(settings, list(prefixes), settings.state_folder)
-        gates = _connect(node, settings, gateway, prefixes)
+        gates, bridges = _connect(node, settings, gateway, prefixes)
+        for bridge in bridges:
+            stack.callback(bridge.close)
         diagnostics = DiagnosticsPublisher(node)
         stack.enter_context(spinning(node, stop))
         await stack.enter_async_context(gateway)
@@ -42,12 +44,14 @@ async def relay(stop: threading.Event) -> None:
             if turn % 10 == 0:
                 uncast = [name for name, gate in gates.items() if gate.waiting]
                 reports.publish_own(diagnostics, gateway, uncast)
+                for bridge in bridges:
+                    bridge.tidy()
 
 
 def _connect(
     node: Node, settings: RelaySettings, gateway: Gateway, prefixes: dict[str, str]
-) -> dict[str, CastGate]:
-    gates, offices = {}, {}
+) -> tuple[dict[str, CastGate], list[Bridge]]:
+    gates, offices, bridges = {}, {}, []
     for name, prefix in prefixes.items():
         world, namespace = gateway.worlds[name], prefix.rstrip("/") or node.get_namespace()
         office = offices[namespace] = gateway.offices[name]
@@ -55,12 +59,13 @@ def _connect(
             gates[name] = CastGate(node, prefix, world, office, settings.wait_for_cast)
         except InvalidTopicNameException:
             raise MocapError(f"the world {name!r} is not a valid ROS namespace") from None
-        Bridge(node, prefix, world, gateway.pacers[name], gates[name], settings.playout_delay)
+        pacer = gateway.pacers[name]
+        bridges.append(Bridge(node, prefix, world, pacer, gates[name], settings.playout_delay))
         office.services = services.WorldServices(node, namespace)
         services.offer(node, prefix, office)
         reports.follow_facts(node, prefix, office)
     reports.follow_diagnostics(node, offices)
-    return gates
+    return gates, bridges
 
 
 def main() -> None:
