@@ -10,6 +10,7 @@ from mocap_core.errors import MocapError
 from mocap_core.motion import Motion
 from mocap_core.motion_files import write_motions
 from mocap_core.poses import Poses
+from mocap_core.takes import bodies, write_take
 from mocap_stage.casting import saved
 from mocap_stage.casting.recordings import Recordings, read_understudy
 from mocap_stage.casting.understudy import idle
@@ -72,5 +73,23 @@ def test_an_understudy_is_the_chosen_performer_of_a_recording(tmp_path):
     path = tmp_path / "duet.npz"
     write_motions(path, [Motion(n, np.arange(2.0), Poses.t_pose(2)) for n in ("Sam", "Kim")])
     assert [read_understudy(path, name).performer for name in ("", "kim")] == ["Sam", "Kim"]
+    with pytest.raises(MocapError, match="did you mean 'Kim'"):
+        read_understudy(path, "Kym")
+
+
+def test_only_the_first_five_minutes_of_a_long_take_are_read(tmp_path, monkeypatch):
+    times, poses = np.arange(0, 3600.0, 10), Poses.t_pose(360)
+    poses.positions[..., 0] += times[:, None]
+    write_take(
+        tmp_path / "night", [[Motion("Sam", times, poses), Motion("Kim", times[6:], poses[6:])]]
+    )
+    decoded, decode = [], bodies.decode_bodies
+    monkeypatch.setattr(bodies, "decode_bodies", lambda *a: decoded.append(1) or decode(*a))
+    path = StageSettings(takes=tmp_path).recording("night")
+    kim = read_understudy(path, "kim")
+    assert (kim.performer, kim.duration) == ("Kim", 300)
+    assert kim.poses.position("hips")[[0, -1], 0] == pytest.approx([60, 360])
+    assert len(decoded) < 80
+    assert read_understudy(path, "").performer == "Sam"
     with pytest.raises(MocapError, match="did you mean 'Kim'"):
         read_understudy(path, "Kym")

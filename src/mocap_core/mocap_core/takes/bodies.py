@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from mocap_core import rig, skeletons_cdr
-from mocap_core.errors import MocapError
+from mocap_core.errors import MocapError, unknown
 from mocap_core.frames import NANOSECONDS, BodyFrame, Origin, Stamper
 from mocap_core.motion import Motion
 from mocap_core.names import unique
@@ -82,6 +82,27 @@ def take_motions(take: Take) -> list[Motion]:
     for piece in itertools.chain.from_iterable(motion_chunks(take)):
         pieces[piece.performer].append(piece)
     return [_joined(pieces.pop(name)) for name in list(pieces)]
+
+
+def opening_of(take: Take, performer: str, seconds: float) -> Motion:
+    """One performer's first `seconds`, for which no more of a long take is read or held.
+
+    The name is matched regardless of case; none means the first to appear.
+    """
+    frames: list[tuple[float, Poses]] = []
+    found, others = "", set()
+    for name, time_s, pose in _poses(take):
+        if not found and performer.casefold() in ("", name.casefold()):
+            found = name
+        if frames and time_s > frames[0][0] + seconds:
+            break
+        if name == found:  # A copy, since a view would hold everyone else in its message
+            frames.append((time_s, Poses.stack([pose])[0]))
+        else:
+            others.add(name)
+    if not found:
+        raise MocapError(f"{take.path}: {unknown('performer', performer, sorted(others))}")
+    return _piece(found, frames)
 
 
 def write_take(folder: Path, chunks: Iterable[Sequence[Motion]]) -> None:

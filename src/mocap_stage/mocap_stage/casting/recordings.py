@@ -18,6 +18,7 @@ from mocap_core.errors import BAD_INPUT, MocapError, unknown
 from mocap_core.motion import Motion
 from mocap_core.motion_files import read_motions
 from mocap_core.poses import Poses
+from mocap_core.takes import Take, is_take, opening_of
 from mocap_stage.casting.understudy import idle
 from mocap_stage.settings import IDLE, Role
 
@@ -27,7 +28,11 @@ RATE_HZ = 30
 
 
 def read_understudy(path: Path, performer: str) -> Motion:
-    motions = read_motions(path)
+    if is_take(path):  # A whole night's would take gigabytes
+        with Take(path) as take:
+            motions = [opening_of(take, performer, LONGEST_S)]
+    else:
+        motions = read_motions(path)
     for motion in motions:
         if performer.casefold() in ("", motion.performer.casefold()):
             start, end = motion.times[0], min(motion.duration, motion.times[0] + LONGEST_S)
