@@ -1,5 +1,6 @@
 """The recorder and the replayer as processes, through real DDS."""
 
+import contextlib
 import resource
 import time
 from pathlib import Path
@@ -18,7 +19,7 @@ from std_srvs.srv import Trigger
 
 from harness.processes import wait_for
 from harness.takes import START_NS, read_whole, write_walk
-from mocap_core.frames import BodyFrame, ObjectFrame, Origin, Stamper
+from mocap_core.frames import BodyFrame, FaceFrame, HandFrame, ObjectFrame, Origin, Stamper
 from mocap_core.poses import Poses
 from mocap_core.ros import qos, state, topics
 from mocap_core.ros.events import EventPublisher
@@ -28,6 +29,8 @@ from mocap_core.takes.bodies import SKELETONS, encode_bodies
 from mocap_msgs import msg, srv
 from mocap_stage.takes.ros import definitions
 from mocap_stage.takes.ros import world as topics_of
+from mocap_stage.takes.ros.player import Player
+from mocap_stage.takes.settings import ReplaySettings
 
 
 class Desk:
@@ -120,6 +123,76 @@ def test_a_full_disk_stops_the_recording_and_not_the_recorder(processes, probe, 
     assert desk.call("stop", Trigger).success
     assert desk.call("rename", srv.Rename, name=name, new_name="encore").success
     desk.until(lambda fact: {each.name for each in fact.takes} == {"long", "encore"}, "the list")
+
+
+def test_a_roles_hands_and_face_come_back_with_its_body(processes, probe, world, tmp_path):
+    cast = ['{"name": "Zoë", "source": "suit"}']
+    processes.node(
+        "mocap_stage", "stage", world, cast=cast, takes=tmp_path, cast_file=tmp_path / "cast.json"
+    )
+    for node in ("recorder", "replayer"):
+        processes.node("mocap_stage", node, world, folder=tmp_path)
+    recorder = Desk(probe, "recorder", msg.Recording, topics.RECORDING)
+    replayer = Desk(probe, "replayer", msg.Replay, topics.REPLAY)
+    stage = Desk(probe, "stage", msg.Cast, topics.CAST)
+    bodies, hands, faces, stamper = [], [], [], Stamper("suit")
+    state.subscribe_skeletons(probe, topics.SKELETONS, bodies.extend)
+    state.subscribe_hands(probe, topics.HANDS, hands.extend)
+    state.subscribe_faces(probe, topics.FACES, faces.extend)
+    send_body = state.skeleton_publisher(probe, topics.SOURCE_SKELETONS)
+    send_hands = state.hand_publisher(probe, topics.SOURCE_HANDS)
+    send_face = state.face_publisher(probe, topics.SOURCE_FACES)
+    curled = np.broadcast_to([0.6, 0, 0, 0.8], (1, 2, 15, 4))
+
+    def send():
+        origin = stamper.next(time.time_ns())
+        send_body(BodyFrame(origin, ("0",), ("Ada",), Poses.t_pose(1)))
+        send_hands(HandFrame(origin, ("0",), curled, np.ones((1, 2)), np.array([[1, 2]])))
+        send_face(FaceFrame(origin, ("0",), ("jawOpen",), np.array([[0.25]])))
+
+    def replayed(frames):
+        return [frame for frame in frames[:] if frame.origin.source == "replay/role/Zoë"]
+
+    probe.create_timer(0.02, send)
+    wait_for(lambda: hands and faces, "the stage", timeout=60)
+    assert recorder.call("start", srv.Named, name="Générale").success
+    wait_for(lambda: len(recorded(tmp_path / "Générale")["topics_with_message_count"]) >= 8)
+    assert recorder.call("stop", Trigger).success
+    for mode, speed in (("watch", 0.5), ("perform", 1.0)):
+        request = {"take": "Générale", "mode": mode, "speed": speed, "loop": True}
+        assert replayer.call("start", srv.StartReplay, **request).success
+        for frames in (bodies, hands, faces):
+            frames.clear()
+        wait_for(lambda: all(len(replayed(each)) > 5 for each in (bodies, hands, faces)), mode)
+        body, hand, face = (replayed(frames)[-1] for frames in (bodies, hands, faces))
+        assert (body.names, body.ids, hand.ids, face.ids) == (("Zoë 2",), *[("Zoë",)] * 3)
+        assert hand.rotations == pytest.approx(curled)
+        assert (hand.states.tolist(), face.weights.tolist()) == ([[1, 2]], [[0.25]])
+
+    # Under another name, the take would be missing at the stage's next start.
+    ghost = msg.Role(name="Ghost", understudy="Générale")
+    assert stage.call("set_role", srv.SetRole, role=ghost).success
+    same = {"name": "Générale", "new_name": "Générale"}
+    wait_for(lambda: "Ghost's understudy" in recorder.call("rename", srv.Rename, **same).message)
+
+
+def test_a_secret_role_is_not_replayed_though_captured_before_it_was_cast(probe, tmp_path):
+    writer, frames = TakeWriter(tmp_path / "take", "mocap"), []
+    casts = definitions.describe("/mocap/cast", "mocap_msgs/msg/Cast", qos.FACT_READER)
+    secret = msg.Cast(roles=[msg.Role(name="Prompter", seen_by="operators")])
+    for time_ns, cast in ((0, msg.Cast()), (10**8, secret)):
+        writer.add(casts, START_NS + time_ns, serialize_message(cast))
+    for frame in range(10):  # Each arrives 0.3 s after its capture
+        origin = Origin("remote", 1, frame, START_NS + frame * 10**9 // 30)
+        data = encode_bodies(origin, "01", ["Ada", "Prompter"], Poses.t_pose(2))
+        writer.add(SKELETONS, origin.stamp_ns + 3 * 10**8, data)
+    writer.close()
+    state.subscribe_skeletons(probe, topics.SOURCE_SKELETONS, frames.extend)
+    player = Player(probe, writer.folder, ReplaySettings(loop=True), lambda: None)
+    with contextlib.closing(player):
+        player.start()
+        wait_for(lambda: len(frames) > 20, "two passes")
+    assert {frame.names for frame in frames} == {("Ada",)}
 
 
 def write_game(folder):

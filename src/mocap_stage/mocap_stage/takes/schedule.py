@@ -29,6 +29,7 @@ class Frame(NamedTuple):
     origin: Origin
     data: bytes
     rest: int
+    received_ns: int
 
 
 class Item(NamedTuple):
@@ -94,7 +95,8 @@ class Schedule:
         except (struct.error, ValueError):
             self._take.warn(f"frames on {entry.topic} that cannot be read are left out")
             return
-        stream, frame = (entry.topic, origin.source, ids), Frame(origin, entry.data, rest)
+        stream = entry.topic, origin.source, ids
+        frame = Frame(origin, entry.data, rest, entry.time_ns)
         item = Item(self._captures.of(origin, entry.time_ns), *entry[1:], stream, frame)
         last = self._last.pop(stream, None)
         self._last[stream] = item  # Newest last, so that the first is the one to forget

@@ -131,6 +131,8 @@ class Outlets:
 
     def _send_bodies(self, publisher: Publisher, item: Item, run: Run) -> None:
         unseen = self._facts.unseen(item.time_ns)
+        if item.frame:  # A remote performer's first frames were captured before they were cast
+            unseen |= self._facts.unseen(item.frame.received_ns)
         if not item.before and not unseen:
             _send_state(publisher, item, run)
             return

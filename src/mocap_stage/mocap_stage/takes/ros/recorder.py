@@ -18,7 +18,7 @@ from mocap_core.ros.messages import to_time
 from mocap_core.ros.node import declare_settings, run_node
 from mocap_core.ros.services import answer
 from mocap_core.text_files import read_text, replacing
-from mocap_msgs.msg import Recording, TakeInfo
+from mocap_msgs.msg import Cast, Recording, TakeInfo
 from mocap_msgs.srv import Named, Rename
 from mocap_stage.takes.ros.tap import Tap
 from mocap_stage.takes.settings import RecorderSettings, takes_folder
@@ -38,6 +38,8 @@ class RecorderNode(Node):
         self._tap: Tap | None = None
         self._problem = ""
         self._listed: list[Stored] = []
+        self._cast = Cast()
+        self.create_subscription(Cast, topics.CAST, self._on_cast, qos.FACT_READER)
         self._facts = self.create_publisher(Recording, topics.RECORDING, qos.FACT_WRITER)
         self._diagnostics = DiagnosticsPublisher(self)
         self.create_service(Named, "~/start", partial(answer, self._on_start))
@@ -88,6 +90,9 @@ class RecorderNode(Node):
         self._log.warning(problem)
         self._remember("")
 
+    def _on_cast(self, cast: Cast) -> None:
+        self._cast = cast
+
     def _on_start(self, request: Named.Request) -> str:
         if self._tap:
             raise MocapError(f"already recording {self._tap.spool.folder.name!r}")
@@ -108,6 +113,10 @@ class RecorderNode(Node):
     def _on_rename(self, request: Rename.Request) -> str:
         if self._tap and self._tap.spool.folder.name == request.name.strip():
             raise MocapError(f"{request.name!r} is being recorded; stop it first")
+        for role in self._cast.roles:
+            # The stage would not miss it until its next start, perhaps on the night.
+            if role.understudy and Path(role.understudy).name == request.name.strip():
+                raise MocapError(f"{request.name!r} is {role.name}'s understudy; change that first")
         path = self._shelf.rename(request.name, request.new_name)
         self._publish()
         return f"renamed {request.name} to {path.name}"
