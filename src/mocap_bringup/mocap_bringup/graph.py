@@ -18,6 +18,12 @@ from mocap_stage.settings import StageSettings
 from mocap_stage.takes.settings import AUTO, PERFORM, WATCH, takes_folder
 from mocap_viz.settings import FrameSettings, MarkerSettings
 
+NODE_ENVIRONMENT = {
+    "PYTHONUNBUFFERED": "1",
+    # The arrays are small: a pool of BLAS threads in each node would only spin.
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
 
 @dataclass(frozen=True)
 class NodeSpec:

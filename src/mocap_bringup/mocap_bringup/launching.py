@@ -12,7 +12,7 @@ from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutd
 from launch_ros.actions import Node
 
 from mocap_bringup.domain import claim_domain
-from mocap_bringup.graph import NodeSpec, label, nodes_of, with_rviz_nodes
+from mocap_bringup.graph import NODE_ENVIRONMENT, NodeSpec, label, nodes_of, with_rviz_nodes
 from mocap_bringup.preflight import check_files, check_ports
 from mocap_bringup.show import Show
 from mocap_core.errors import BAD_INPUT, MocapError
@@ -88,7 +88,7 @@ def _action(node: NodeSpec, title: str, environment: dict[str, str], use_sim_tim
         exec_name=title.replace("/", "."),
         # Not `parameters=`, which passes through YAML and turns a name such as 1e3 into a number.
         ros_arguments=[*node.parameter_arguments(), "-p", f"use_sim_time:={use_sim_time}"],
-        additional_env={"PYTHONUNBUFFERED": "1", **environment},
+        additional_env=NODE_ENVIRONMENT | environment,
         output="screen",
         respawn=True,
         respawn_delay=RESPAWN_DELAY_S,
