@@ -35,7 +35,7 @@ def site(tmp_path, monkeypatch):
     (site / "my_games").mkdir(parents=True)
     (site / "my_games/__init__.py").touch()
     shutil.copy(football.__file__, site / "my_games/penalties.py")
-    ((group, entries),) = json.loads(blocks("py")[0].partition("=")[2].rstrip(",\n")).items()
+    ((group, entries),) = json.loads(blocks("py")[0].partition("=")[2].rstrip(")\n")).items()
     install(site, "my_games", group, *entries)
     broken = ("golf = absent:GOLF", "darts = math:pi", "stage = math:pi")
     install(site, "broken_games", group, *broken)

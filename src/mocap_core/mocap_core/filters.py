@@ -14,7 +14,7 @@ class OneEuro:
     """A low-pass filter on vectors (..., n), whose cut-off is `cutoff_hz + beta * speed`."""
 
     def __init__(self, first: Floats, cutoff_hz: float, beta: float) -> None:
-        self.value = np.array(first, float)
+        self.value: Floats = np.array(first, float)
         self._velocity = np.zeros_like(self.value)
         self._cutoff_hz, self._beta = cutoff_hz, beta
 

@@ -16,7 +16,7 @@ class Placement:
 
     def __init__(self, position: Sequence[float] = (0, 0, 0), yaw_degrees: float = 0) -> None:
         yaw = math.radians(yaw_degrees)
-        self._position = np.array(position, float)
+        self._position: Floats = np.array(position, float)
         self._matrix = euler2mat(0, 0, yaw)
         self._rotation = np.roll(euler2quat(0, 0, yaw), -1)  # transforms3d puts w first
         self._moves = bool(yaw or self._position.any())

@@ -33,12 +33,11 @@ def mismatches(node: Node) -> Iterator[Finding]:
 
 def diagnostics(node: Node) -> Iterator[Finding]:
     latest: dict[str, Any] = {}
-    node.create_subscription(
-        DiagnosticArray,
-        topics.DIAGNOSTICS,
-        lambda report: latest.update({status.name: status for status in report.status}),
-        100,
-    )
+
+    def note(report: DiagnosticArray) -> None:
+        latest.update({status.name: status for status in report.status})
+
+    node.create_subscription(DiagnosticArray, topics.DIAGNOSTICS, note, 100)
     time.sleep(LISTEN_S)
     for name, status in sorted(latest.copy().items()):
         level = Level.OK if status.level == DiagnosticStatus.OK else Level.PROBLEM
