@@ -119,7 +119,7 @@ def test_an_invite_link_lets_watch_in(processes, show, without_ros, capsys):
         (["edge", "--nats", "http://[", "--port", "PORT"], "nats must be a URL"),
         (["edge", "--nats", "127.0.0.1", "--host", "0.0.0.0"], "without tokens"),
         (["watch", "ftp://127.0.0.1"], "is not a page's address"),
-        (["bench", "relay", "--seconds", "0"], "--seconds must be from"),
+        (["bench", "relay", "--seconds", "0"], "--seconds: must be at least 1, not 0"),
     ],
 )
 def test_bad_arguments_are_named_in_one_line(processes, show, arguments, cause):

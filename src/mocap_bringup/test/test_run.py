@@ -164,7 +164,14 @@ def test_without_ros_it_says_how_to_get_it(processes):
     assert re.fullmatch(r"mocap: a show needs ROS 2 .*Install Jazzy.*\n", demo.output)
 
 
-@pytest.mark.parametrize("seconds", ["-1", "nan", "soon"])
-def test_bad_seconds_are_refused(seconds, capsys):
+@pytest.mark.parametrize(
+    ("seconds", "cause"),
+    [
+        ("-1", "must be at least 0, not -1"),
+        ("nan", "expected a number, not 'nan'"),
+        ("soon", "expected a number, not 'soon'"),
+    ],
+)
+def test_bad_seconds_are_refused(seconds, cause, capsys):
     assert main(["run", "show.yaml", "--seconds", seconds]) == 2
-    assert "number of seconds" in capsys.readouterr().err
+    assert f"--seconds: {cause}" in capsys.readouterr().err

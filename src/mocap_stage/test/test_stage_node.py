@@ -137,7 +137,9 @@ def test_an_operator_casts_loses_a_performer_fires_a_cue_and_restarts(
     stage.sending = [(stage.source, bodies("suit", "Ada", x=2))]
     stage.next_frame(lambda f: np.allclose(f.poses.position("hips"), (0, 2, 0.95), atol=1e-3))
     stage.sending = []
-    wait_for(lambda: companies and companies[-1].performers[1].state == "understudy", "the state")
+    # The first report may be from before the role was cast.
+    wait_for(lambda: companies and len(companies[-1].performers) == 2, "both roles")
+    wait_for(lambda: companies[-1].performers[1].state == "understudy", "the state")
     assert companies[-1].performers[1].given_name == "Ada"
     wait_for(lambda: "Hamlet's performer is missing" in str(reports[-1:]), "a warning")
     # The idle pose, which stands in while the file loads, has its arms down.

@@ -137,9 +137,8 @@ test("quality falls on a slow renderer, but not for one hitch", () => {
 });
 
 test("the socket is beside the page, and the token stays out of its address", () => {
-  assert.deepEqual(connectionFor(new URL("https://show.example/night/?world=a%20b#token=x.y")), {
-    url: "wss://show.example/night/ws",
-    world: "a b",
-    token: "x.y",
-  });
+  const page = new URL("https://show.example/night/?world=a%20b#token=x.y");
+  const { client, ...address } = connectionFor(page);
+  assert.deepEqual(address, { url: "wss://show.example/night/ws", world: "a b", token: "x.y" });
+  assert.match(client!, /^\d+(-\d+){3}$/);
 });
