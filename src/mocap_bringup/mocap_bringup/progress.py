@@ -1,4 +1,4 @@
-"""Telling a user how far a long job has come."""
+"""What a command tells its user on stderr: warnings, and how far a long job has come."""
 
 import sys
 import time
@@ -6,6 +6,10 @@ import time
 TERMINAL_EVERY_S, LOG_EVERY_S = 0.2, 5.0
 PATIENCE_S = 1.0
 """A job that is over by then says nothing."""
+
+
+def warn(message: str) -> None:
+    print(f"mocap: warning: {message}", file=sys.stderr)
 
 
 class Progress:

@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 
 from mocap_bringup.arguments import number
-from mocap_bringup.commands.play import add_game_settings, game_settings, warn
+from mocap_bringup.commands.play import add_game_settings, game_settings
+from mocap_bringup.progress import warn
 from mocap_core import text_files
 from mocap_core.errors import MocapError
 from mocap_core.motion_files import performer_name

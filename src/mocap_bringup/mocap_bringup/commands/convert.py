@@ -2,13 +2,12 @@
 
 import argparse
 import contextlib
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from mocap_bringup.progress import Progress
+from mocap_bringup.progress import Progress, warn
 from mocap_core import rig, settings, takes
 from mocap_core.errors import MocapError, unknown
 from mocap_core.motion import Motion
@@ -68,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
             chunks = _only(chunks, arguments.performer)
         outlines = write_chunks(target, chunks, lambda share: progress.show("writing", share))
     for warning in recording.warnings:
-        print(f"mocap: warning: {source}: {warning}", file=sys.stderr)
+        warn(f"{source}: {warning}")
     if not arguments.quiet:
         names = (motion.performer for motion in recording.motions)
         findings = dict(zip(names, recording.findings, strict=False))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from mocap_bringup import arguments as options
 from mocap_bringup.arguments import number
+from mocap_bringup.progress import warn
 from mocap_bringup.runner import require_ros
 from mocap_core.arrays import Floats
 from mocap_core.errors import MocapError, unknown
@@ -73,7 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _motions(file: Path, performer: str) -> list[Motion]:
     recording = read_any_recording(file)
     for warning in recording.warnings:
-        print(f"mocap: warning: {file}: {warning}", file=sys.stderr)
+        warn(f"{file}: {warning}")
     motions = [each for each in recording.motions if performer in ("", each.performer)]
     if not motions:
         names = (each.performer for each in recording.motions)

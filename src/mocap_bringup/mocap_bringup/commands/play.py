@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import TypeVar
 
+from mocap_bringup.progress import warn
 from mocap_core import settings
 from mocap_core.errors import MocapError
 from mocap_sports import catalog, offline
@@ -43,10 +44,6 @@ def add_game_settings(parser: argparse.ArgumentParser) -> None:
 
 def game_settings(arguments: argparse.Namespace, schema: type[S]) -> S:
     return settings.load(schema, dict(map(_setting, arguments.set)))
-
-
-def warn(message: str) -> None:
-    print(f"mocap: warning: {message}", file=sys.stderr)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from mocap_body.evaluation.scores import Scores, score
 from mocap_body.settings import BodySettings
 from mocap_body.solver import METHODS, BodySolver, infer
 from mocap_bringup.arguments import add_settings, number, read_settings
+from mocap_bringup.progress import warn
 from mocap_core import rig
 from mocap_core.errors import MocapError
 from mocap_core.motion import Motion
@@ -86,7 +86,7 @@ def _methods_at_hand(settings: BodySettings) -> list[str]:
         try:
             BodySolver(replace(settings, method="matching"))
         except MocapError as error:
-            _warn(f"left out matching: {error}")
+            warn(f"left out matching: {error}")
             names.remove("matching")
     return names
 
@@ -94,10 +94,10 @@ def _methods_at_hand(settings: BodySettings) -> list[str]:
 def _recordings(arguments: argparse.Namespace) -> list[Motion]:
     x, y, degrees = arguments.place
     placement, truths = Placement((x, y, 0), degrees), []
-    for motion in read_all(arguments.recordings, _warn, read_settings(arguments, BvhOptions)):
+    for motion in read_all(arguments.recordings, warn, read_settings(arguments, BvhOptions)):
         times, poses = motion.times, motion.poses
         if not (poses.confidence("head") > rig.LOST).any():
-            _warn(f"left out {motion.performer}: it has no head")
+            warn(f"left out {motion.performer}: it has no head")
             continue
         if arguments.rate:
             times = np.arange(times[0], times[-1] + 1e-9, 1 / arguments.rate)
@@ -113,7 +113,3 @@ def _print_table(scores: dict[str, Scores]) -> None:
     for key, title in TITLES.items():
         figures = (each[key] for each in scores.values())
         print(f"{title:32}", *(f"{'-' if x is None else f'{x:.2f}':>11}" for x in figures))
-
-
-def _warn(message: str) -> None:
-    print(f"mocap: warning: {message}", file=sys.stderr)

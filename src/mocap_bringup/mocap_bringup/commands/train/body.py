@@ -1,13 +1,13 @@
 """`mocap train body`."""
 
 import argparse
-import sys
 import time
 from pathlib import Path
 
 from mocap_body.learned import model
 from mocap_body.training.library import Library
 from mocap_bringup.arguments import add_settings, number, read_settings
+from mocap_bringup.progress import warn
 from mocap_core.errors import MocapError
 from mocap_core.motion_files import BvhOptions, read_all
 
@@ -29,9 +29,9 @@ def run(arguments: argparse.Namespace) -> int:
         raise MocapError(f"cannot write {out}: it must be a file in a folder that exists")
     if out.exists() and not model.is_model(out):
         raise MocapError(f"{out} is not a model; choose another name, so that it is not lost")
-    library = Library(read_all(arguments.recordings, _warn, read_settings(arguments, BvhOptions)))
+    library = Library(read_all(arguments.recordings, warn, read_settings(arguments, BvhOptions)))
     if library.left_out:
-        _warn(f"left out, as too short or not a whole body: {', '.join(library.left_out)}")
+        warn(f"left out, as too short or not a whole body: {', '.join(library.left_out)}")
     try:
         from mocap_body.training.fitting import fit
     except ModuleNotFoundError as error:
@@ -49,7 +49,3 @@ def run(arguments: argparse.Namespace) -> int:
         )
     print(f"Wrote {out}. Use it with the body's `model` setting, or with mocap eval body --model")
     return 0
-
-
-def _warn(message: str) -> None:
-    print(f"mocap: warning: {message}", file=sys.stderr)

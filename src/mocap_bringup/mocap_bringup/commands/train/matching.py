@@ -1,13 +1,13 @@
 """`mocap train matching`."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from mocap_body.matching import database
 from mocap_body.training.library import Library
 from mocap_bringup.arguments import add_settings, number, read_settings
 from mocap_bringup.clip_cache import cached_clips
+from mocap_bringup.progress import warn
 from mocap_core.errors import MocapError
 from mocap_core.motion_files import BvhOptions, read_all
 
@@ -43,9 +43,9 @@ def run(arguments: argparse.Namespace) -> int:
     if not (recordings := arguments.recordings or cached_clips()):
         raise MocapError("name a folder of recordings, or run mocap data first")
     out = _destination(arguments.out)
-    library = Library(read_all(recordings, _warn, read_settings(arguments, BvhOptions)))
+    library = Library(read_all(recordings, warn, read_settings(arguments, BvhOptions)))
     if library.left_out:
-        _warn(f"left out, as too short or not a whole body: {', '.join(library.left_out)}")
+        warn(f"left out, as too short or not a whole body: {', '.join(library.left_out)}")
     print(f"Building from {library.about}", flush=True)
     database.save(out, build(library, arguments.episodes, arguments.seed))
     settings = "`method: matching`" + (f" and `database: {out}`" if arguments.out else "")
@@ -66,7 +66,3 @@ def _destination(given: Path | None) -> Path:
     if given and out.exists() and not database.is_database(out):
         raise MocapError(f"{out} is not a database; choose another name, so that it is not lost")
     return out
-
-
-def _warn(message: str) -> None:
-    print(f"mocap: warning: {message}", file=sys.stderr)
