@@ -84,3 +84,25 @@ def test_a_model_trained_on_a_folder_of_bvh_files_can_be_used(capsys, monkeypatc
     assert "step 4 of 4" in model.load(Path("body-model.npz")).about
     assert errors[0] != errors[1]
     assert errors[0] < 30
+
+
+@pytest.mark.parametrize("command", ["check", "run"])
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("{method: matching}", "mocap train matching FOLDER"),
+        ("{method: matching, database: takes/walk.bvh}", "mocap train matching"),
+        ("{model: ours.npz}", "mocap train body --out"),
+        ("{model: takes/walk.bvh}", "not a model"),
+    ],
+)
+def test_a_show_whose_method_cannot_start_is_refused(monkeypatch, capsys, command, body, cause):
+    monkeypatch.setattr("mocap_bringup.commands.run.exit_on_signal", lambda: None)
+    Path("show.yaml").write_text(f"body: {body}\n")
+    assert main([command, "show.yaml"]) == 2
+    assert cause in capsys.readouterr().err
+
+
+def test_a_file_that_the_shows_method_does_not_use_may_be_missing():
+    Path("show.yaml").write_text("body: {method: procedural, model: a.npz, database: b.npz}\n")
+    assert main(["check", "show.yaml"]) == 0
