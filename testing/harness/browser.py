@@ -25,10 +25,10 @@ PATIENCE_MS = 60_000
 
 
 @contextlib.contextmanager
-def chromium():
+def chromium(*arguments):
     path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=ARGUMENTS)
+        browser = playwright.chromium.launch(executable_path=path, args=ARGUMENTS + arguments)
         with contextlib.closing(browser):
             yield browser
 

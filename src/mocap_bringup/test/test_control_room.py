@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from harness.browser import PATIENCE_MS, Tab
+from harness.browser import PATIENCE_MS, Tab, chromium
 from harness.needs import free_port
 from harness.processes import housed_in, wait_for
 from harness.shows import Watcher, node_process
@@ -39,6 +39,13 @@ WITHOUT_WEBGL = """
     };
 """
 EXPECTED_ERRORS = "WebSocket connection to|creating WebGL context"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Painting a page of panels through SwiftShader makes each press several times slower."""
+    with chromium("--disable-gpu-compositing") as browser:
+        yield browser
 
 
 @pytest.fixture(scope="module")

@@ -42,10 +42,11 @@ export function Picture({ client, stage, direct }: Props) {
     const camera = (orbit.current = new OrbitCamera(canvas.current!));
     const tags = new NameTags(layer.current!);
     let drawnAt = browser.now();
-    let restsUntil = 0;
+    let restsUntil: number | null = 0;
     display.renderer.setAnimationLoop(() => {
       const now = browser.now();
-      if (display.busy) restsUntil = now + Math.min(SOFTWARE_REST * (now - drawnAt), LONGEST_REST);
+      if (display.busy) return;
+      restsUntil ??= now + Math.min(SOFTWARE_REST * (now - drawnAt), LONGEST_REST);
       if (now < restsUntil || client.world.facts.size === 0) return;
       display.prepare(camera, now - drawnAt);
       stage.update(client.world, now, camera.position, display.quality);
@@ -54,6 +55,7 @@ export function Picture({ client, stage, direct }: Props) {
       display.draw(stage, camera);
       tags.update(stage, camera, display.width, display.height);
       following.value = camera.following;
+      if (display.inSoftware) restsUntil = null; // Set once this frame has reached the screen.
       drawnAt = now;
     });
     return () => display.renderer.setAnimationLoop(null);

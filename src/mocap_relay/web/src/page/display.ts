@@ -11,8 +11,8 @@ export class Display {
   readonly renderer: WebGLRenderer;
   width = 0;
   height = 0;
+  readonly inSoftware = rendersInSoftware();
   private readonly governor: Governor;
-  private readonly inSoftware = rendersInSoftware();
   private lastFrame: WebGLSync | null = null;
 
   /** Throws if the browser has no WebGL 2. A `pinned` quality is never lowered. */
