@@ -4,7 +4,7 @@ import numpy as np
 
 from mocap_body import finish
 from mocap_body.curves import clamp, follow, mix, ramp, spring
-from mocap_body.matching import database, features, playback, search, wishes
+from mocap_body.matching import database, elbows, features, playback, search, wishes
 from mocap_body.matching.features import FACING, HEAD, HEAD_SPEED
 from mocap_body.method import State, Tracking
 from mocap_body.procedural.geometry import flat, heading, pair, raised, shorten, wrap
@@ -25,6 +25,7 @@ DRIFT_LAG_S, MOST_DRIFT = 0.06, 0.06
 """The clip's head moves as captured, and is drawn to the tracker. The back leans the rest."""
 MOST_RISE = 0.05  # A head higher than this above its clip's takes the feet with it
 TAKE_OFF = (0.06, 0.1)  # Above standing height
+TUCK = 1.5  # From there the feet rise at most this much faster than the head, or the knees pop
 RUNNING = (1.2, 1.8)
 
 _HEAD, _FEET, _TOES = rig.index("head"), pair("foot"), pair("toes")
@@ -81,6 +82,7 @@ class Matching:
         contacts = ramp(pose[:, database.CONTACTS], 0.2, 0.8) * ramp(rise, 0.03, 0.0)[:, None]
         contacts = np.maximum(contacts, state["wishes"]["calm"][:, None])
         contacts *= 1 - ramp(wish[:, HEAD, 2:] - rig.REST_HEAD_HEIGHT, *TAKE_OFF)
+        elbows.ease(rough.rotations)
         bodies = finish.finish(state["finish"], tracking, rough, offsets, contacts)
         wishes.observe(state["wishes"], tracking, wish, bodies, contacts)
         return bodies
@@ -127,6 +129,7 @@ def _rough(state: State, tracking: Tracking, pose: Floats, offsets: Floats) -> t
     rise = np.maximum(above - slack, 0) + clamp(above, -flight, 0.0)
     # Only a runner leaves the ground with a head that tiptoe could explain.
     excess = (head[:, 2] - floor) / scale - rig.REST_HEAD_HEIGHT
-    rise = mix(-flight, rise, np.maximum(ramp(excess, *TAKE_OFF), ramp(abs(travel), *RUNNING)))
+    highest = TUCK * np.maximum(excess - TAKE_OFF[0], 0) * scale
+    rise = mix(np.minimum(rise, highest - flight), rise, ramp(abs(travel), *RUNNING))
     positions[..., 2] += rise[:, None]
     return Poses(positions, rotations, np.full(positions.shape[:-1], rig.INFERRED)), rise

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mocap_body.curves import follow, mix, ramp
+from mocap_body.curves import Values, clamp, follow, mix, ramp
 from mocap_body.learned import senses
 from mocap_body.matching import features
 from mocap_body.matching.database import Database
@@ -17,7 +17,7 @@ from mocap_body.matching.features import (
     PATH,
 )
 from mocap_body.method import State, Tracking
-from mocap_body.procedural.geometry import flat, heading, pair, raised
+from mocap_body.procedural.geometry import flat, heading, pair, raised, shorten
 from mocap_core import quat, rig
 from mocap_core.arrays import Floats
 from mocap_core.poses import Poses
@@ -25,6 +25,7 @@ from mocap_core.poses import Poses
 MEMORY = np.dtype(
     [
         ("senses", senses.MEMORY),
+        ("travel", complex),  # The last wish's velocity
         ("passing", complex),  # The recent mean of one wished foot's speed past the other
         ("doubt", float),  # 2 less how much that speed varies, for the speed of travel
         ("feet", float, (2, 3)),  # The last body's, as features
@@ -34,6 +35,7 @@ MEMORY = np.dtype(
 
 CONTINUITY, SHARED_CONTINUITY = 0.4, 0.3
 """The present pose's share in the query: of how the legs differ, and of their mean."""
+HALF_STEP_S, LONGEST_HALF_STEP = 0.4, 0.35  # How far from under the head a walker's feet get
 DOUBTFUL = (1.2, 1.65)
 SIDEWAYS = 3.0
 """A side-step is slow, and unless it is overstated it loses to clips that only sway."""
@@ -47,13 +49,14 @@ def predict(state: State, tracking: Tracking, database: Database) -> Floats:
     """(players, features.COUNT, 3) in the world's axes."""
     trackers, sensed = tracking.trackers, state["senses"]
     points = trackers.positions[:, _TRACKERS]
-    points[..., 2] -= tracking.ground(points[:, 0, :2])[:, None]
+    points[..., 2] -= _footing(tracking, state["travel"])[:, None]
     tracked = trackers.confidences[:, _TRACKERS] > rig.LOST
     dt = np.where(sensed["tracked"][:, 0], tracking.dt, 1 / 60)
     turns = trackers.rotations[:, _TRACKERS]
     inputs = senses.sense(sensed, points, turns, tracked, tracking.scale, dt)
     wish = features.turned(database.predict(inputs), sensed["heading"])
     wish[:, HEAD, 2] = points[:, 0, 2] / tracking.scale
+    state["travel"] = flat(wish[:, HEAD_SPEED])
     if (worn := trackers.confidence("hips") > rig.LOST).any():
         wish[worn, FACING] = raised(heading(quat.yaw(trackers.rotation("hips")[worn])), 0)
 
@@ -62,6 +65,19 @@ def predict(state: State, tracking: Tracking, database: Database) -> Floats:
     clarity = (varying + 0.1) / (np.abs(flat(wish[:, HEAD_SPEED])) + 0.01)
     follow(state["doubt"], np.maximum(2 - clarity, 0), 0.25, dt)
     return wish
+
+
+def _footing(tracking: Tracking, travel: Values) -> Floats:
+    """The height from which the head's is measured.
+
+    Someone who walks on a slope sinks to reach the lower foot. Read as on level ground, that would
+    call for a long, low stride, whose lower foot would be further out of reach still.
+    """
+    head, scale = tracking.trackers.position("head"), tracking.scale
+    half_step = shorten(HALF_STEP_S * travel, LONGEST_HALF_STEP) * scale
+    spots = flat(head)[:, None] + half_step[:, None] * np.array([0, 1, -1])
+    heights = tracking.ground(raised(spots, 0)[..., :2])
+    return clamp(head[:, 2] - rig.REST_HEAD_HEIGHT * scale, heights.min(axis=1), heights[:, 0])
 
 
 def query(state: State, wish: Floats, playing: Floats) -> Floats:
