@@ -87,6 +87,10 @@ def _dispatch(argv: list[str], choices: Mapping[str, str] = COMMANDS, group: str
     if not group and name in GROUPS:
         return _dispatch(rest, GROUPS[name], name)
     words = [*group.split(), name]
+    if group == "bench":
+        # As in a show's nodes: idle BLAS threads spin, which would count as work.
+        # NumPy reads this once, on import.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imported late, so that each command starts fast and those that need no ROS work without.
     command = importlib.import_module(".".join(["mocap_bringup.commands", *words]))
     parser = Parser(prog=" ".join(["mocap", *words]), description=choices[name])
