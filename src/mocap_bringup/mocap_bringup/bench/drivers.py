@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import socket
-import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -13,6 +12,7 @@ import numpy as np
 import psutil
 
 from mocap_bringup.bench.checks import Check, at_least, at_most
+from mocap_bringup.bench.processes import START_WITHIN_S, node_command, running_process
 from mocap_bringup.bench.worker import Worker, cpu_seconds
 from mocap_core.errors import MocapError
 from mocap_core.frames import NANOSECONDS
@@ -20,7 +20,6 @@ from mocap_core.motion_files import read_motions
 
 ACTORS = 4
 RATE = 240
-START_WITHIN_S = 90.0
 DRAIN_S = 1.0
 """For the last frames to arrive, and for the driver to forget the last sender."""
 
@@ -39,9 +38,8 @@ def measure(clips: Sequence[Path], seconds: int, fingers: bool) -> Iterator[Chec
     with contextlib.ExitStack() as running:
         counter = Worker("mocap_bringup.bench.ros.counter:Counter", "bench")
         running.callback(counter.close)
-        driver = "from mocap_drivers.ros.drivers import xsens; xsens()"
-        ros = ["--ros-args", "--log-level", "error", "-r", "__ns:=/bench", "-p", f"port:={port}"]
-        node = running.enter_context(running_process([sys.executable, "-c", driver, *ros]))
+        driver = node_command("mocap_drivers.ros.drivers:xsens", "bench", "error", port=port)
+        node = running.enter_context(running_process(driver))
         with running_process(simulator) as warm_up:
             deadline = time.monotonic() + START_WITHIN_S
             while not _take(counter, after_s=0.2):
@@ -77,12 +75,3 @@ def _take(counter: Worker, after_s: float) -> list[tuple[int, int, int]]:
     counter.start("take")
     arrivals: list[tuple[int, int, int]] = counter.result()
     return arrivals
-
-
-@contextlib.contextmanager
-def running_process(command: list[str]) -> Iterator["subprocess.Popen[bytes]"]:
-    with subprocess.Popen(command, stdout=sys.stderr) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()

@@ -1,8 +1,6 @@
 """A crowd through the real stage and the real recorder, counted again from the take on disk."""
 
 import contextlib
-import json
-import sys
 import tempfile
 import time
 from collections import Counter
@@ -14,7 +12,7 @@ import psutil
 
 from mocap_bringup.bench.checks import Check, at_most
 from mocap_bringup.bench.crowd import RATE, Crowd
-from mocap_bringup.bench.drivers import DRAIN_S, START_WITHIN_S, running_process
+from mocap_bringup.bench.processes import START_WITHIN_S, node_command, running_process
 from mocap_bringup.bench.worker import Worker, cpu_seconds
 from mocap_core import skeletons_cdr
 from mocap_core.errors import MocapError
@@ -27,6 +25,7 @@ SOURCE, STAGED, EVENTS = "sources/skeletons", "skeletons", "events"
 ROUND_S = 2
 """The crowd plays for this long between two looks at the recorder's memory."""
 WARM_UP_ROUNDS = 2
+DRAIN_S = 1.0
 MOST_GROWTH_MB = 10
 """A second of this crowd is 8 MB, so a recorder that kept what it wrote would be far beyond it."""
 
@@ -38,9 +37,13 @@ def measure(crowd: Crowd, avatars: int, seconds: int) -> Iterator[Check]:
         with contextlib.ExitStack() as running:
             publisher = Worker("mocap_bringup.bench.ros.publisher:Publisher", crowd, WORLD, SOURCE)
             running.callback(publisher.close)
-            stage = _node("mocap_stage.node", cast_file=str(folder / "cast.json"))
+            stage = node_command(
+                "mocap_stage.node:main", WORLD, cast_file=str(folder / "cast.json")
+            )
             running.enter_context(running_process(stage))
-            recorder = _node("mocap_stage.takes.ros.recorder", folder=name, start=True)
+            recorder = node_command(
+                "mocap_stage.takes.ros.recorder:main", WORLD, folder=name, start=True
+            )
             process = psutil.Process(running.enter_context(running_process(recorder)).pid)
 
             def play(start_s: float) -> int:
@@ -79,14 +82,6 @@ def measure(crowd: Crowd, avatars: int, seconds: int) -> Iterator[Check]:
     yield Check("The recorder's memory, most, MB", max(memory_mb))
     yield Check("The recorder's CPU, % of a core", 100 * cpu / length_s)
     yield Check("Written to the disk, MB/s", disk_rate)
-
-
-def _node(module: str, **parameters: object) -> list[str]:
-    command = [sys.executable, "-c", f"from {module} import main; main()"]
-    command += ["--ros-args", "--log-level", "warn", "-r", f"__ns:=/{WORLD}"]
-    for key, value in parameters.items():
-        command += ["-p", f"{key}:={json.dumps(value)}"]
-    return command
 
 
 def _count(take: Take, from_ns: int) -> Counter[str]:

@@ -2,8 +2,6 @@
 
 import contextlib
 import socket
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -12,6 +10,7 @@ import numpy as np
 import psutil
 
 from mocap_bringup.bench.crowd import Crowd
+from mocap_bringup.bench.processes import START_WITHIN_S, node_command, running_process
 from mocap_bringup.bench.spectators import Audience, Spectator
 from mocap_bringup.bench.worker import Worker, cpu_seconds
 from mocap_core.arrays import Floats
@@ -19,7 +18,6 @@ from mocap_core.errors import MocapError
 from mocap_relay.codec.decoder import Records
 from mocap_relay.protocol import TICKS_PER_SECOND
 
-START_WITHIN_S = 90.0
 DRAIN_S = 0.3
 NEVER_S = 3600.0
 """Stands for the latency of what never came, since JSON has no infinity."""
@@ -109,9 +107,9 @@ class Stand(contextlib.ExitStack):
 
     def _start(self) -> None:
         self.port = free_port()
-        self.relay = self._node("mocap_relay.ros.node", "-p", f"port:={self.port}")
+        self.relay = self._node("mocap_relay.ros.node:main", port=self.port)
         if self._staged:
-            self._node("mocap_stage.node")
+            self._node("mocap_stage.node:main")
         topic = "sources/skeletons" if self._staged else "skeletons"
         self._publisher = Worker(
             "mocap_bringup.bench.ros.publisher:Publisher", self._crowd, "bench", topic
@@ -130,13 +128,9 @@ class Stand(contextlib.ExitStack):
         self.audience.remove(scout)
         scout.socket.close()
 
-    def _node(self, module: str, *arguments: str) -> psutil.Process:
-        ros = ["--ros-args", "--log-level", "warn", "-r", "__ns:=/bench", *arguments]
-        command = [sys.executable, "-c", f"from {module} import main; main()", *ros]
-        process = subprocess.Popen(command, stdout=sys.stderr)
-        self.callback(process.wait)
-        self.callback(process.terminate)
-        return psutil.Process(process.pid)
+    def _node(self, entry: str, **parameters: Any) -> psutil.Process:
+        command = node_command(entry, "bench", **parameters)
+        return psutil.Process(self.enter_context(running_process(command)).pid)
 
 
 def free_port() -> int:

@@ -1,9 +1,6 @@
 """`mocap bench sports`: the CPU time of the real node, from DDS in to DDS out."""
 
 import argparse
-import contextlib
-import subprocess
-import sys
 import time
 from collections.abc import Iterator, Sequence
 
@@ -13,6 +10,7 @@ from mocap_bringup.arguments import number
 from mocap_bringup.bench import reporting
 from mocap_bringup.bench.checks import Check, at_least, at_most
 from mocap_bringup.bench.crowd import default_clips
+from mocap_bringup.bench.processes import START_WITHIN_S, node_command, running_process
 from mocap_bringup.bench.worker import cpu_seconds
 from mocap_core.errors import MocapError
 from mocap_core.frames import BodyFrame
@@ -26,7 +24,7 @@ from mocap_sports.score import Scoreboard
 PLAYERS, RATE = 10, 120
 MOST_PERCENT = 33.3
 LEAST_EVENTS = 90
-START_WITHIN_S, SETTLE_S = 90.0, 2.0
+SETTLE_S = 2.0
 SCENARIOS = {
     "one-source": ("basketball", PLAYERS),
     "ten-sources": ("basketball", 1),
@@ -61,7 +59,9 @@ def _measure(scenario: str, motions: Sequence[Motion], seconds: float) -> Iterat
     from mocap_bringup.bench.ros import players as ros
 
     game, per_source = SCENARIOS[scenario]
-    with ros.Players(motions, PLAYERS, RATE) as players, _node(game, ros.NAMESPACE) as node:
+    command = node_command("mocap_sports.node:main", ros.NAMESPACE, game=game)
+    with ros.Players(motions, PLAYERS, RATE) as players, running_process(command) as process:
+        node = psutil.Process(process.pid)
         deadline = time.monotonic() + START_WITHIN_S
         while players.seen < PLAYERS:
             if time.monotonic() > deadline or node.status() == psutil.STATUS_ZOMBIE:
@@ -89,14 +89,3 @@ def _replayed(game: str, frames: Sequence[BodyFrame]) -> list[GameEvent]:
     kind = catalog.find(game)
     match = Match(kind.create(kind.settings(), Scoreboard()))
     return [event for frame in frames for event in match.feed(frame, frame.origin.stamp_ns)]
-
-
-@contextlib.contextmanager
-def _node(game: str, namespace: str) -> Iterator[psutil.Process]:
-    ros = ["--ros-args", "--log-level", "warn", "-r", f"__ns:=/{namespace}", "-p", f"game:={game}"]
-    command = [sys.executable, "-c", "from mocap_sports.node import main; main()", *ros]
-    with subprocess.Popen(command, stdout=sys.stderr) as process:
-        try:
-            yield psutil.Process(process.pid)
-        finally:
-            process.terminate()
