@@ -16,6 +16,7 @@ setup(
     entry_points={
         "console_scripts": [
             "stage = mocap_stage.node:main",
+            "props = mocap_stage.props.ros.node:main",
             "recorder = mocap_stage.takes.ros.recorder:main",
             "replayer = mocap_stage.takes.ros.replayer:main",
         ]

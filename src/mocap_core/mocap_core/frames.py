@@ -15,6 +15,14 @@ NANOSECONDS = 1_000_000_000
 REWIND_NS = NANOSECONDS // 2
 """A stamp this much older than the last is a rewind, such as a looping bag, not a late frame."""
 
+AUDIENCE = "@audience"
+"""The source of the audience's bodies."""
+
+
+def is_audience(source: str) -> bool:
+    """A replay puts its own name before a source's."""
+    return source.endswith(AUDIENCE)
+
 
 class Origin(NamedTuple):
     """The fields of `mocap_msgs/SourceFrame`, and the capture time."""

@@ -25,6 +25,11 @@ class Kind(enum.IntEnum):
     TRACKERS = 3
     SKELETON = 4
     ACKNOWLEDGEMENT = 5
+    VOICE = 6
+    PICTURE = 7
+    HANDS = 8
+    FACE = 9
+    MOVE = 10
 
 
 class Code(enum.IntEnum):

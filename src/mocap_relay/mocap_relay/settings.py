@@ -36,6 +36,7 @@ class GatewaySettings:
     public_url: str = setting("", "The page's address as the audience sees it, behind a proxy")
     origins: tuple[str, ...] = setting((), "Other sites whose pages may connect, as https://host")
     max_connections: int = setting(2000, "Connections beyond this are refused", low=1)
+    assets: Path | None = setting(None, "The folder of stages, avatars and props' models to serve")
     nats: str = setting("", "URL of the NATS server that links the relay to edge gateways")
     nats_subject: str = setting("mocap", "First word of every NATS subject; one for each show")
 
@@ -83,3 +84,4 @@ class RelaySettings(GatewaySettings):
     worlds: tuple[str, ...] = setting((), "Namespaces to serve; by default the node's own")
     wait_for_cast: bool = setting(False, "Show nothing of a world until its stage sends the cast")
     state_folder: Path | None = setting(None, "Where changed roles and removals outlive a restart")
+    venues: tuple[str, ...] = setting((), "Each a JSON object with a venue's keys, and its world")
