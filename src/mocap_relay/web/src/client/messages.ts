@@ -4,6 +4,7 @@ import type { Check, Checked } from "./checks";
 import {
   anything,
   expected,
+  flag,
   list,
   number,
   object,
@@ -27,6 +28,8 @@ export interface Interest {
   view?: { position: Triple; direction: Triple };
   budget?: number;
   tolerance?: number;
+  /** Whether to be sent hands and faces. */
+  details?: boolean;
 }
 
 export const triple: Check<Triple> = (value) => {
@@ -34,7 +37,14 @@ export const triple: Check<Triple> = (value) => {
   return numbers.length === 3 ? (numbers as Triple) : expected("three numbers");
 };
 
-const member = shape({ slot: number, name: text, kind: text, size: optional(number, 0) });
+const member = shape({
+  slot: number,
+  name: text,
+  kind: text,
+  size: optional(number, 0),
+  audience: optional(flag, false),
+  avatar: optional(text, ""),
+});
 const score = shape({
   game: text,
   players: list(text),
