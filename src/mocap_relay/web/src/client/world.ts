@@ -1,9 +1,13 @@
 /** What is in a world now: its roster, its facts, and the poses to show. */
 
+import type { Expression, ExpressionMessage } from "./expressions";
+import { Expressions } from "./expressions";
 import type { Arena, Member, Roster, Score } from "./messages";
 import { asArena, asScore } from "./messages";
 import type { Pose } from "./pose";
 import { Track } from "./track";
+import type { PropInfo, Venue } from "./venue";
+import { asProps, asRecording, asShapes, asVenue } from "./venue";
 
 /** Playback runs at most this much fast or slow while a delay changes. */
 const SLEW = 0.1;
@@ -47,7 +51,21 @@ export class World {
   readonly facts = new Map<string, unknown>();
   private readonly playing = new Map<number, Playing>();
   private readonly sharedDelay = new Delay();
+  private readonly expressions = new Expressions();
   private sampledAt = 0;
+
+  /** The same object until the fact changes, as with `props`. */
+  get venue(): Venue | null {
+    return asVenue(this.facts.get("venue"));
+  }
+
+  get props(): PropInfo[] {
+    return asProps(this.facts.get("props"));
+  }
+
+  get recording(): boolean {
+    return asRecording(this.facts.get("recording")).on;
+  }
 
   get scores(): Score[] {
     return [...this.facts.keys()]
@@ -77,6 +95,16 @@ export class World {
     const track = this.playing.get(slot)?.track;
     if (track?.newest.joints === pose.joints) track.push(pose, now);
     else this.playing.set(slot, { member, track: new Track(pose, now), delay: new Delay() });
+  }
+
+  /** Takes a message of hands or of a face. Throws `MalformedMessage`. */
+  takeExpression(message: ExpressionMessage, now: number): void {
+    this.expressions.take(message, now);
+  }
+
+  /** Someone's fingers and face at the capture `time` that their body is showing. */
+  expression(name: string, time: number, now: number): Expression {
+    return this.expressions.at(name, time, now, asShapes(this.facts.get("shapes")));
   }
 
   /** Advances playback to a local time. Call it once for each drawn frame. */

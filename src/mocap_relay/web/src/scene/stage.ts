@@ -1,6 +1,6 @@
 /** A world as a three.js scene, in the protocol's frame (z up). It has no camera and no DOM. */
 
-import { Box3, Scene, Vector3 } from "three";
+import { Box3, Quaternion, Scene, Vector3 } from "three";
 
 import type { Figure, Score, ShowEvent, World } from "../client";
 import { asTriple, Confidence, Joint } from "../client";
@@ -26,6 +26,25 @@ export interface Performer {
   top: Vector3;
   /** What a player is playing toward: the hoop, the goal or the opponent. */
   aim?: Vector3;
+  /** The centre of the head, and the way that it faces. */
+  head: Vector3;
+  gaze: Vector3;
+  audience: boolean;
+  /** The capture time being drawn. */
+  time: number;
+}
+
+export interface Placement {
+  position: Vector3;
+  rotation: Quaternion;
+  size: number;
+}
+
+export interface StageOptions {
+  /** The page's address, beside which `assets/` lies. Without it, no asset is loaded. */
+  assets?: { base: URL; token?: string };
+  /** Told once of each asset that cannot be used, and of what is drawn instead. */
+  onTrouble?(message: string): void;
 }
 
 export class Stage extends Scene {
@@ -36,6 +55,18 @@ export class Stage extends Scene {
   performers: Performer[] = [];
   /** Points that a camera should keep in view. */
   sights: Vector3[] = [];
+  propsShown: (Placement & { name: string })[] = [];
+  /** The viewer's own name. In the first person, their head is not drawn. */
+  self: string | null = null;
+  firstPerson = false;
+  /** How far each mouth is open, from 0 to 1, for those whose face is not captured. */
+  readonly mouths = new Map<string, number>();
+  /** Webcam pictures, upright and unmirrored. Whoever sets one also closes it. */
+  readonly pictures = new Map<string, ImageBitmap>();
+  /** The props that the viewer holds. They are drawn here at once, with their groups. */
+  readonly held = new Map<string, Placement>();
+  /** The prop being pointed at. */
+  highlighted: string | null = null;
   private readonly mannequins = new Mannequins();
   private readonly props = new Props();
   private readonly gloves = new Gloves();
@@ -44,7 +75,7 @@ export class Stage extends Scene {
   /** Events come ahead of the jitter buffer, and wait here until their moment is drawn. */
   private cues: ShowEvent[] = [];
 
-  constructor() {
+  constructor(readonly options: StageOptions = {}) {
     super();
     this.background = NIGHT;
     this.add(this.venue, this.mannequins, this.props, this.gloves, this.impacts, this.landing);
@@ -67,7 +98,7 @@ export class Stage extends Scene {
     const { scores } = world;
     this.gloves.update(scores.find(({ game }) => game === "boxing")?.players ?? [], bodies);
 
-    this.performers = bodies.map((body) => ({ name: body.member.name, top: topOf(body) }));
+    this.performers = bodies.map(performerOf);
     const people = this.performers.flatMap(({ top }) => [top, top.clone().setZ(0)]);
     const action = new Box3().setFromPoints([...people, ...this.venue.sights]);
     this.venue.arrange((game) => world.arena(game), action);
@@ -114,8 +145,16 @@ export class Stage extends Scene {
   }
 }
 
-function topOf({ pose }: Figure): Vector3 {
+function performerOf({ member, pose, time }: Figure): Performer {
   const joint = pose.confidences[Joint.head] === Confidence.lost ? Joint.hips : Joint.head;
-  const top = new Vector3().fromArray(pose.positions, 3 * joint);
-  return top.setZ(top.z + HEADROOM);
+  const at = new Vector3().fromArray(pose.positions, 3 * joint);
+  const turn = new Quaternion().fromArray(pose.rotations, 4 * joint);
+  return {
+    name: member.name,
+    top: at.clone().setZ(at.z + HEADROOM),
+    head: new Vector3(0.01, 0, 0.07).applyQuaternion(turn).add(at),
+    gaze: new Vector3(1, 0, 0).applyQuaternion(turn),
+    audience: member.audience,
+    time,
+  };
 }
