@@ -14,6 +14,7 @@ from mocap_bringup.show import Show, Viz, World
 from mocap_core import user_folders
 from mocap_core.names import unique
 from mocap_core.settings import as_parameters
+from mocap_stage.props.settings import PropsSettings
 from mocap_stage.settings import StageSettings
 from mocap_stage.takes.settings import AUTO, PERFORM, WATCH, takes_folder
 from mocap_viz.settings import FrameSettings, MarkerSettings
@@ -47,6 +48,9 @@ def nodes_of(show: Show, state_folder: Path) -> list[NodeSpec]:
     worlds = list(show.worlds)
     own = {"worlds": worlds, "wait_for_cast": True, "state_folder": str(state_folder)}
     parameters = as_parameters(show.gateway) | own
+    venues = {name: world.venue for name, world in show.worlds.items()}
+    if given := [venue.to_json(name) for name, venue in venues.items() if as_parameters(venue)]:
+        parameters["venues"] = given
     nodes = [NodeSpec("mocap_relay", "relay", worlds[0], "relay", parameters)]
     for name, world in show.worlds.items():
         stage = as_parameters(stage_settings(show, name, state_folder))
@@ -101,9 +105,13 @@ def _world_nodes(name: str, world: World, state_folder: Path) -> Iterator[NodeSp
         yield NodeSpec(
             "mocap_sports", "sports", name, game.type, own | as_parameters(game.settings)
         )
+    if world.props:
+        declared = tuple(prop.to_json() for prop in world.props)
+        props = PropsSettings(props=declared, state_file=state_folder / f"{name}.props.json")
+        yield NodeSpec("mocap_stage", "props", name, "props", as_parameters(props))
     if world.gestures:
         yield NodeSpec("mocap_drivers", "gestures", name, "gestures", as_parameters(world.gestures))
-    taken = {"relay", "stage", "recorder", "replayer", "body", "gestures"}
+    taken = {"relay", "stage", "recorder", "replayer", "body", "props", "gestures"}
     taken |= {game.type for game in world.games}
     for output in world.outputs:
         executable = f"{output.type}_out"

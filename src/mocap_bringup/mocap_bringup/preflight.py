@@ -1,12 +1,15 @@
 """What a valid show file can still get wrong: the files and ports that it names."""
 
 import errno
+import os
 import socket
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from mocap_body.settings import BodySettings
 from mocap_bringup.graph import stage_settings
+from mocap_bringup.progress import warn
 from mocap_bringup.show import Show
 from mocap_core import settings
 from mocap_core.errors import MocapError
@@ -37,6 +40,8 @@ def check_files(show: Show) -> None:
             if role.understudy not in ("", IDLE):
                 read_understudy(stage.recording(role.understudy), role.understudy_performer)
     check_gateway_files(show)
+    for missing in missing_assets(show):
+        warn(missing)
 
 
 def _check_body(body: BodySettings) -> None:
@@ -59,9 +64,30 @@ def _check_body(body: BodySettings) -> None:
 def check_gateway_files(show: Show) -> None:
     for key in settings.fields(show.gateway):
         file = getattr(show.gateway, key)
-        if isinstance(file, Path) and not file.is_file():
+        if isinstance(file, Path) and key != "assets" and not file.is_file():
             hint = "; mocap token makes it" if key == "secret_file" else ""
             raise MocapError(f"the gateway's {key} is missing: {file}{hint}")
+    folder = show.gateway.assets
+    if folder and not os.path.isdir(folder):  # noqa: PTH112 Path's raises for too long a name
+        raise MocapError(f"the gateway's assets must be a folder, and there is none at {folder}")
+    for world in show.worlds.values():
+        if world.assets and not folder:
+            raise MocapError(
+                f"the show names {world.assets[0]}, but no asset folder: "
+                "add one, such as gateway: {assets: assets}"
+            )
+
+
+def missing_assets(show: Show) -> Iterator[str]:
+    """Words for each. The show can go on, since the viewer draws something plain in its place."""
+    if not (folder := show.gateway.assets):
+        return
+    for name in dict.fromkeys(name for world in show.worlds.values() for name in world.assets):
+        path = Path(os.path.realpath(folder / name))
+        if not os.path.isfile(path):  # noqa: PTH113 As above
+            yield f"the asset {name} is not in {folder}"
+        elif not path.is_relative_to(folder.resolve()):
+            yield f"the asset {name} is a link out of {folder}, and will not be served"
 
 
 def check_ports(show: Show) -> None:

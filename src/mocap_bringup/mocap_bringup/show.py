@@ -11,6 +11,7 @@ from mocap_body.settings import BodySettings
 from mocap_bringup.yaml_file import Entry, Place, read_yaml
 from mocap_core import settings
 from mocap_core.errors import MocapError, unknown
+from mocap_core.frames import AUDIENCE, is_audience
 from mocap_core.motion_files import performer_name
 from mocap_core.names import unique
 from mocap_core.settings import SettingError, setting
@@ -19,8 +20,10 @@ from mocap_drivers.gestures.settings import GestureSettings
 from mocap_drivers.outputs.settings import OUTPUTS, OutputSettings
 from mocap_drivers.settings import SourceSettings
 from mocap_relay.settings import DEFAULT_WORLD, GatewaySettings, is_loopback
+from mocap_relay.venue import VenueSettings
 from mocap_sports.catalog import SETTINGS as GAMES
 from mocap_sports.settings import GameSettings
+from mocap_stage.props.settings import MAX_PROPS, Prop
 from mocap_stage.settings import Role, StageSettings
 from mocap_stage.takes.settings import WATCH, RecordSettings, ReplaySettings
 from mocap_viz.settings import NODES as VIZ
@@ -31,7 +34,7 @@ S = TypeVar("S")
 VERSION = 1
 _WORLD_KEYS = (
     *("sources", "games", "body", "gestures", "outputs"),
-    *("cast", "cues", "record", "replay", "viz"),
+    *("cast", "cues", "venue", "props", "record", "replay", "viz"),
 )
 _WORLD_NAME = re.compile(r"(?!.*__)[A-Za-z][A-Za-z0-9_]{0,63}")
 
@@ -79,6 +82,15 @@ class World:
     record: RecordSettings = field(default_factory=RecordSettings)
     replay: ReplaySettings = field(default_factory=ReplaySettings)
     viz: tuple[Viz, ...] = ()
+    venue: VenueSettings = field(default_factory=VenueSettings)
+    props: tuple[Prop, ...] = ()
+
+    @property
+    def assets(self) -> list[str]:
+        """The files that it names in the asset folder."""
+        models = [prop.model for prop in self.props]
+        names = [self.venue.stage, *self.venue.avatars.values(), *models]
+        return list(dict.fromkeys(filter(None, names)))
 
 
 @dataclass(frozen=True)
@@ -168,6 +180,11 @@ def _world(keys: dict[str, Entry]) -> World:
     _refuse_repeats(
         [(f"the name {s.settings.name!r}", s.place) for s in sources if s.settings.name]
     )
+    for source in sources:
+        if is_audience(source.settings.name or _default_name(source)) and source.place:
+            raise source.place.error(
+                f"{AUDIENCE} names the audience; give this source another name"
+            )
     games = [(Game(*_typed(entry, "game", GAMES)), entry.place) for entry in _list(keys, "games")]
     _refuse_repeats([(game.type, place) for game, place in games])
     return World(
@@ -180,7 +197,24 @@ def _world(keys: dict[str, Entry]) -> World:
         record=_record(keys),
         replay=_replay(keys),
         viz=tuple(Viz(*_typed(entry, "viz node", VIZ)) for entry in _list(keys, "viz")),
+        venue=_section(VenueSettings, keys, "venue"),
+        props=_props(keys),
     )
+
+
+def _props(keys: dict[str, Entry]) -> tuple[Prop, ...]:
+    props = [(_prop(entry), entry.place) for entry in _list(keys, "props")]
+    _refuse_repeats([(f"the prop {prop.name!r}", place) for prop, place in props])
+    if len(props) > MAX_PROPS:
+        raise props[MAX_PROPS][1].error(f"a world holds at most {MAX_PROPS} props")
+    return tuple(prop for prop, _ in props)
+
+
+def _prop(entry: Entry) -> Prop:
+    keys = {"name": entry} if isinstance(entry.value, str) else _keys(entry, "a prop")
+    if "colour" in keys and keys["colour"].value is None:
+        raise keys["colour"].place.error('colour: write "#c08040" in quotes, or # starts a comment')
+    return _settings(Prop, keys, entry.place)
 
 
 def _record(keys: dict[str, Entry]) -> RecordSettings:

@@ -34,7 +34,9 @@ def run(arguments: argparse.Namespace) -> int:
             _describe("  role", role)
         if world.stage.cues:
             print("  cues", ", ".join(world.stage.cues))
-        for key in ("record", "replay"):
+        for prop in world.props:
+            _describe("  prop", prop)
+        for key in ("venue", "record", "replay"):
             if as_parameters(getattr(world, key)):
                 _describe(f"  {key}", getattr(world, key))
     print(f"gateway {show.gateway.url}")

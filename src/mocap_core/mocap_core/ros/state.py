@@ -20,29 +20,29 @@ def subscribe_skeletons(
     node: Node, topic: str, handle: Callable[[list[BodyFrame]], None]
 ) -> Subscription:
     """Calls `handle` with every frame that is waiting, oldest first. Its arrays are read-only."""
-    return _subscribe(node, Skeletons, topic, messages.skeleton_bytes_reader(), handle, raw=True)
+    return subscribe(node, Skeletons, topic, messages.skeleton_bytes_reader(), handle, raw=True)
 
 
 def subscribe_trackers(node: Node, topic: str, handle: Callable[[list[BodyFrame]], None]) -> None:
-    _subscribe(node, Trackers, topic, messages.from_trackers, handle)
+    subscribe(node, Trackers, topic, messages.from_trackers, handle)
 
 
 def subscribe_objects(
     node: Node, topic: str, handle: Callable[[list[ObjectFrame]], None]
 ) -> Subscription:
-    return _subscribe(node, Objects, topic, messages.from_objects, handle)
+    return subscribe(node, Objects, topic, messages.from_objects, handle)
 
 
 def subscribe_hands(node: Node, topic: str, handle: Callable[[list[HandFrame]], None]) -> None:
-    _subscribe(node, Hands, topic, messages.from_hands, handle)
+    subscribe(node, Hands, topic, messages.from_hands, handle)
 
 
 def subscribe_faces(node: Node, topic: str, handle: Callable[[list[FaceFrame]], None]) -> None:
-    _subscribe(node, Faces, topic, messages.from_faces, handle)
+    subscribe(node, Faces, topic, messages.from_faces, handle)
 
 
 def subscribe_leans(node: Node, topic: str, handle: Callable[[list[LeanFrame]], None]) -> None:
-    _subscribe(node, Leans, topic, messages.from_leans, handle)
+    subscribe(node, Leans, topic, messages.from_leans, handle)
 
 
 def skeleton_publisher(node: Node, topic: str) -> Callable[[BodyFrame], None]:
@@ -70,7 +70,7 @@ def lean_publisher(node: Node, topic: str) -> Callable[[LeanFrame], None]:
     return _publisher(node, Leans, topic, lambda frame: [messages.to_leans(frame)])
 
 
-def _subscribe(
+def subscribe(
     node: Node,
     message_type: Any,
     topic: str,

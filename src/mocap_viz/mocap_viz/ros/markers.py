@@ -8,7 +8,7 @@ from visualization_msgs.msg import MarkerArray
 from mocap_core.frames import BodyFrame, ObjectFrame
 from mocap_core.ros import qos, state, topics
 from mocap_core.ros.node import declare_settings, run_node
-from mocap_msgs.msg import Arena
+from mocap_msgs.msg import Arena, Prop, Props
 from mocap_viz.ros import shapes
 from mocap_viz.ros.on_demand import OnDemandNode
 from mocap_viz.settings import MarkerSettings
@@ -27,6 +27,7 @@ class MarkersNode(OnDemandNode):
         self._frames: list[BodyFrame] = []
         self._objects: list[ObjectFrame] = []
         self._arenas: dict[str, Arena] = {}
+        self._props: dict[str, Prop] = {}
         # Reliable, which suits a subscriber of either kind.
         self._moving = self.create_publisher(MarkerArray, "markers", 5)
         self._standing = self.create_publisher(MarkerArray, "arena_markers", qos.FACT_WRITER)
@@ -42,6 +43,7 @@ class MarkersNode(OnDemandNode):
             *super().subscribe(),
             state.subscribe_objects(self, topics.OBJECTS, self._objects.extend),
             self.create_subscription(Arena, topics.ARENA, self._on_arena, qos.FACT_READER),
+            self.create_subscription(Props, topics.PROPS, self._on_props, qos.FACT_READER),
         ]
 
     def rest(self) -> None:
@@ -55,12 +57,17 @@ class MarkersNode(OnDemandNode):
     def _draw(self) -> None:
         bodies = self.bodies(self._frames, self._settings.wants)
         drawn = [shapes.body_markers(*body, self._lifetime) for body in bodies]
-        drawn += [shapes.object_markers(frame, self._lifetime) for frame in self._objects]
+        drawn += [
+            shapes.object_markers(frame, self._props, self._lifetime) for frame in self._objects
+        ]
         newest = {(marker.ns, marker.id): marker for markers in drawn for marker in markers}
         self._frames.clear()
         self._objects.clear()
         if newest:
             self._moving.publish(MarkerArray(markers=list(newest.values())))
+
+    def _on_props(self, fact: Props) -> None:
+        self._props = {prop.name: prop for prop in fact.props}
 
     def _on_arena(self, arena: Arena) -> None:
         self._arenas[arena.game] = arena

@@ -1,8 +1,9 @@
 """Bodies, objects and scenery as rviz markers."""
 
 import colorsys
+import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,13 @@ from mocap_core.arrays import Z
 from mocap_core.frames import ObjectFrame
 from mocap_core.poses import Poses
 from mocap_core.ros.messages import to_header
-from mocap_msgs.msg import Arena
+from mocap_msgs.msg import Arena, Prop
 from mocap_viz.links import body_id
 from mocap_viz.ros.geometry import to_points, to_pose
 from mocap_viz.scenery import ORANGE, SCENERY, WHITE, Colour
 
 _HEAD = rig.index("head")
+_SHAPES = {"sphere": Marker.SPHERE, "cylinder": Marker.CYLINDER}
 
 
 def body_markers(name: str, stamp_ns: int, pose: Poses, lifetime: Duration) -> Iterator[Marker]:
@@ -46,18 +48,31 @@ def body_markers(name: str, stamp_ns: int, pose: Poses, lifetime: Duration) -> I
         )
 
 
-def object_markers(frame: ObjectFrame, lifetime: Duration) -> Iterator[Marker]:
+def object_markers(
+    frame: ObjectFrame, props: Mapping[str, Prop], lifetime: Duration
+) -> Iterator[Marker]:
     for row, (id, kind) in enumerate(zip(frame.ids, frame.kinds, strict=True)):
+        shape, colour = _looks(kind, props.get(id))
         yield _marker(
             0,
-            Marker.SPHERE if kind.endswith("ball") else Marker.CUBE,
+            shape,
             (max(float(frame.sizes[row]), 0.01),) * 3,
-            ORANGE if kind == "basketball" else WHITE,
+            colour,
             ns=f"objects/{frame.origin.source}/{id}",
             header=to_header(frame.origin.stamp_ns),
             pose=to_pose(frame.positions[row], frame.rotations[row]),
             lifetime=lifetime,
         )
+
+
+def _looks(kind: str, prop: Prop | None) -> tuple[int, Colour]:
+    """A prop is drawn as its shape, since rviz cannot reach the gateway's models."""
+    if kind != "prop" or not prop:
+        shape = Marker.SPHERE if kind.endswith("ball") else Marker.CUBE
+        return shape, ORANGE if kind == "basketball" else WHITE
+    digits = prop.colour[1:] if re.fullmatch("#[0-9a-fA-F]{6}", prop.colour) else "ffffff"
+    r, g, b = (byte / 255 for byte in bytes.fromhex(digits))
+    return _SHAPES.get(prop.shape, Marker.CUBE), (r, g, b)
 
 
 def arena_markers(arena: Arena) -> Iterator[Marker]:

@@ -1,0 +1,1 @@
+"""The part of the props that needs ROS."""
