@@ -1,8 +1,10 @@
 /** The pieces of a mannequin 1.75 m tall. Each starts at its joint, and its front is +x. */
 
 import type { BufferGeometry } from "three";
+import { CapsuleGeometry } from "three";
 
 import type { Triple } from "../client";
+import { PHALANX } from "./fingers";
 import { ellipsoid, loft, merge, rod, shaded } from "./shapes";
 
 /** Pieces that run along +z between two points, and the length that each is modelled at. */
@@ -18,7 +20,12 @@ export const LENGTHS = {
 };
 
 export type Stretched = keyof typeof LENGTHS;
-export type Part = Stretched | "head" | "leftHand" | "rightHand" | "foot" | "toes";
+/** A hand is one piece, unless its fingers are captured: then it is a palm and their bones. */
+type HandPart = `${"left" | "right"}${"Hand" | "Palm"}` | "phalanx";
+export type Part = Stretched | HandPart | "head" | "foot" | "toes";
+
+/** Metres from the wrist to the end of a palm, and of a mitten that stands for the fingers too. */
+const [KNUCKLES, MITTEN] = [0.104, 0.17];
 
 const shell = (...pieces: BufferGeometry[]) => shaded(1, ...pieces);
 const dark = (...pieces: BufferGeometry[]) => shaded(0.045, ...pieces);
@@ -58,7 +65,7 @@ export function modelParts(detail: number): Record<Part, BufferGeometry> {
           [0.178, 0.008, 0.007],
         ], detail),
       ),
-      shaded(0.008, ellipsoid([0.047, 0, 0.066], [0.072, 0.0725, 0.04], detail)),
+      shaded(0.008, ellipsoid([0.04, 0, 0.054], [0.079, 0.068, 0.102], Math.max(0.4, detail))),
     ),
     upperArm: merge(
       dark(ball(0.052)),
@@ -80,6 +87,12 @@ export function modelParts(detail: number): Record<Part, BufferGeometry> {
     ),
     leftHand: merge(dark(ball(0.024)), shell(...hand(1, detail))),
     rightHand: merge(dark(ball(0.024)), shell(...hand(-1, detail))),
+    leftPalm: merge(dark(ball(0.024)), shell(palm(1, KNUCKLES, detail))),
+    rightPalm: merge(dark(ball(0.024)), shell(palm(-1, KNUCKLES, detail))),
+    phalanx: shell(
+      new CapsuleGeometry(PHALANX.radius, PHALANX.length, Math.ceil(3 * detail), detail < 1 ? 5 : 10)
+        .translate(0, PHALANX.length / 2, 0),
+    ),
     thigh: merge(
       dark(ball(0.072)),
       shell(
@@ -117,16 +130,17 @@ export function modelParts(detail: number): Record<Part, BufferGeometry> {
   };
 }
 
-/** A relaxed hand as it lies in a T-pose: along +y (left) or -y, palm down, thumb forward. */
-function hand(side: 1 | -1, detail: number): BufferGeometry[] {
-  const mitten = detail < 0.5;
-  const end = mitten ? 0.17 : 0.104;
-  const palm = loft(
+function palm(side: 1 | -1, end: number, detail: number): BufferGeometry {
+  return loft(
     [[0.012, 0.018, 0.011], [0.035, 0.036, 0.017], [end - 0.018, 0.042, 0.015], [end, 0.036, 0.008]],
     detail,
     0.3,
   ).rotateX((-side * Math.PI) / 2);
-  if (mitten) return [palm];
+}
+
+/** A relaxed hand as it lies in a T-pose: along +y (left) or -y, palm down, thumb forward. */
+function hand(side: 1 | -1, detail: number): BufferGeometry[] {
+  if (detail < 0.5) return [palm(side, MITTEN, detail)];
 
   const digit = (radius: number, ...points: Triple[]) => {
     const knuckles = points.map(([x, y, z]): Triple => [x, side * y, z]);
@@ -141,5 +155,5 @@ function hand(side: 1 | -1, detail: number): BufferGeometry[] {
     return digit(0.0098, [x, 0.09, 0], [1.1 * x, reach(0.05), -0.006], [1.16 * x, reach(0.088), -0.024]);
   });
   const thumb = digit(0.0115, [0.018, 0.032, -0.004], [0.054, 0.066, -0.016], [0.066, 0.1, -0.026]);
-  return [palm, ...fingers, ...thumb];
+  return [palm(side, KNUCKLES, detail), ...fingers, ...thumb];
 }

@@ -5,7 +5,9 @@ import { Group, Matrix4, MeshStandardMaterial, Quaternion, Vector3 } from "three
 
 import type { Pose } from "../client";
 import { Confidence, Joint, JOINTS } from "../client";
+import type { Hands } from "../client/expressions";
 import { Batch } from "./batch";
+import { placeFingers } from "./fingers";
 import type { Part, Stretched } from "./mannequin-parts";
 import { LENGTHS, modelParts } from "./mannequin-parts";
 import type { Landmark, Physique } from "./physique";
@@ -14,17 +16,25 @@ import { physiqueOf } from "./physique";
 export interface Body {
   pose: Pose;
   colour: Color;
+  hands?: Hands;
+  /** For the viewer's own body, seen from inside it. */
+  headless?: boolean;
 }
+
+/** How many bodies can be drawn in full detail. */
+export const CLOSE_UP = 12;
 
 /** The detail to model at, for up to this many bodies. */
 const DETAILS = [
-  { bodies: 12, detail: 1 },
+  { bodies: CLOSE_UP, detail: 1 },
   { bodies: 60, detail: 0.5 },
   { bodies: Infinity, detail: 0.25 },
 ];
 
-const SIDES = (["left", "right"] as const).map((side) => ({
+const SIDES = (["left", "right"] as const).map((side, index) => ({
+  index,
   hand: `${side}Hand` as const,
+  palm: `${side}Palm` as const,
   shoulder: Joint[`${side}_upper_arm`],
   elbow: Joint[`${side}_lower_arm`],
   wrist: Joint[`${side}_hand`],
@@ -59,13 +69,23 @@ export class Mannequins extends Group {
     ) as Record<Part, Batch>;
   }
 
-  update(bodies: Body[], mostDetail: number): void {
+  /** `onHead` is given the placement of each head that is drawn. The matrix is reused. */
+  update<T extends Body>(
+    bodies: T[],
+    mostDetail: number,
+    onHead?: (body: T, placement: Matrix4) => void,
+  ): void {
     const { detail } = DETAILS.find((level) => bodies.length <= level.bodies)!;
     for (const [part, geometry] of Object.entries(this.model(Math.min(detail, mostDetail)))) {
       this.batches[part as Part].clear(geometry);
     }
-    for (const { pose, colour } of bodies) {
-      placeParts(pose, (part, placement) => this.batches[part].add(placement, colour));
+    for (const body of bodies) {
+      const put = (part: Part, placement: Matrix4) => {
+        if (body.headless && (part === "head" || part === "neck")) return;
+        this.batches[part].add(placement, body.colour);
+        if (part === "head") onHead?.(body, placement);
+      };
+      placeParts(body.pose, put, body.hands);
     }
   }
 
@@ -76,7 +96,11 @@ export class Mannequins extends Group {
 }
 
 /** Calls `put` for each part whose joints are not lost. The matrix is reused. */
-export function placeParts(pose: Pose, put: (part: Part, placement: Matrix4) => void): void {
+export function placeParts(
+  pose: Pose,
+  put: (part: Part, placement: Matrix4) => void,
+  hands?: Hands,
+): void {
   for (let joint = 0; joint < JOINTS.length; joint++) {
     at[joint].fromArray(pose.positions, 3 * joint);
     turn[joint].fromArray(pose.rotations, 4 * joint);
@@ -114,7 +138,9 @@ export function placeParts(pose: Pose, put: (part: Part, placement: Matrix4) => 
   for (const side of SIDES) {
     limb("upperArm", side.shoulder, side.elbow);
     limb("forearm", side.elbow, side.wrist);
-    extremity(side.hand, side.wrist);
+    const fingers = seen(side.wrist) && hands?.[side.index];
+    extremity(fingers ? side.palm : side.hand, side.wrist);
+    if (fingers) placeFingers(fingers, side.index, matrix, (bone) => put("phalanx", bone));
     limb("thigh", side.hip, side.knee);
     limb("shin", side.knee, side.ankle);
     if (!seen(side.ankle)) continue;

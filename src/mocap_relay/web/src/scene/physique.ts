@@ -6,6 +6,8 @@ import { Joint, PARENTS } from "../client";
 
 /** The mannequin as modelled, in metres. */
 const MODEL = { torso: 0.51, leg: 0.83, arm: 0.55, shoulders: 0.36, hips: 0.18, foot: 0.14 };
+/** Of its joints above the floor, as it stands. */
+export const MODEL_HEIGHTS = { toes: 0.02, ankle: 0.08, head: 1.58 };
 /** The waist's share of the way from the hip sockets to the shoulders. */
 const WAIST = 0.31;
 
@@ -28,6 +30,8 @@ export interface Physique {
   waist: Landmark;
   collar: Landmark;
   foot: { length: number; height: number };
+  /** Metres above the floor, standing straight. */
+  heights: { ankle: number; head: number };
 }
 
 const measured = new WeakMap<Float32Array, Physique>();
@@ -65,6 +69,10 @@ function measure(bones: Float32Array): Physique {
   const near = (size: number, low: number, high: number) =>
     MathUtils.clamp(size, low * girth, high * girth);
   const toes = bone(Joint.left_toes);
+  const ankle = near((MODEL_HEIGHTS.toes * girth - toes.z) / MODEL_HEIGHTS.ankle, 0.6, 1.5);
+  const shin = bone(Joint.left_foot).length();
+  const leg = bone(Joint.left_lower_leg).length() + shin;
+  const head = MODEL_HEIGHTS.ankle * ankle + leg + rest(Joint.head).z - seat.z;
   return {
     girth,
     chestWidth: near(
@@ -78,7 +86,11 @@ function measure(bones: Float32Array): Physique {
     collar: landmark(Joint.upper_chest, collar),
     foot: {
       length: near(Math.hypot(toes.x, toes.y) / MODEL.foot, 0.7, 1.4),
-      height: near((0.02 - toes.z) / 0.08, 0.6, 1.5),
+      height: ankle,
+    },
+    heights: {
+      ankle: MODEL_HEIGHTS.ankle * ankle,
+      head: shin > 0 ? head : MODEL_HEIGHTS.head * girth,
     },
   };
 }

@@ -1,137 +1,177 @@
-/** Rigid objects. A kind with no look of its own is drawn as a plain ball. */
+/** The props that a show declares: plain shapes or models, and the marks around the one pointed at. */
 
+import type { BufferGeometry } from "three";
 import {
+  Box3,
+  BoxGeometry,
   Color,
-  DataTexture,
+  CylinderGeometry,
   Group,
-  IcosahedronGeometry,
-  LinearFilter,
-  LinearMipmapLinearFilter,
-  MathUtils,
   Matrix4,
+  MeshBasicMaterial,
   MeshStandardMaterial,
   Quaternion,
   SphereGeometry,
-  SRGBColorSpace,
   Vector3,
 } from "three";
 
 import type { Figure, Triple } from "../client";
+import type { PropInfo } from "../client/venue";
 import { Batch } from "./batch";
-import { Trails } from "./trails";
+import type { Library } from "./library";
+import type { Instance, Model } from "./model";
+import { FROM_GLTF, merge, rod } from "./shapes";
 
-const DEFAULT_SIZE = 0.2;
-const WHITE = new Color("#ffffff");
+const PLAIN = { shape: "box", model: "", colour: "", group: "" };
+const PLAIN_COLOUR = "#d9dfea";
+const MARK_COLOUR = new Color("#ffe27a");
+/** Seconds over which a released prop rejoins the world's picture of it, which runs late. */
+const LETTING_GO = 0.3;
 
-/** A ball's two colours, and how much of the second shows in each direction from its centre. */
-interface Skin {
-  colours: [Triple, Triple];
-  blend: (longitude: number, latitude: number) => number;
-  trail: string;
+export interface Placement {
+  position: Vector3;
+  rotation: Quaternion;
+  size: number;
 }
 
-const SKINS: Record<string, Skin> = {
-  basketball: {
-    colours: [
-      [26, 16, 12],
-      [232, 108, 32],
-    ],
-    blend: eightPanels,
-    trail: "#ff9440",
-  },
-  football: {
-    colours: [
-      [22, 26, 36],
-      [244, 246, 250],
-    ],
-    blend: pentagons(),
-    trail: "#cfe6ff",
-  },
-};
+export interface ShownProp extends Placement {
+  name: string;
+}
+
+/** What the viewer is doing with the props. */
+export interface Handling {
+  held: Map<string, Placement>;
+  highlighted: string | null;
+}
 
 export class Props extends Group {
-  private readonly balls = new Map<string, { batch: Batch; trails: Trails }>();
-  private readonly others: Batch;
+  shown: ShownProp[] = [];
+  private readonly shapes = new Map<string, Batch>();
+  private readonly marks = new Batch(this, corners(), new MeshBasicMaterial({ toneMapped: false }));
+  private models = new Map<string, { model: Model; instance: Instance; holder: Group }>();
+  /** Each prop that moves with a held one: where it lies in that one's frame. */
+  private grips = new Map<string, { leader: string; offset: Matrix4 }>();
+  private readonly lastHeld = new Map<string, { placement: Placement; at: number }>();
 
-  constructor() {
+  constructor(private readonly library: Library) {
     super();
-    const sphere = new SphereGeometry(0.5, 32, 20);
-    for (const [kind, skin] of Object.entries(SKINS)) {
-      const map = painted(skin);
-      const leather = { map, emissiveMap: map, emissive: "#555555", roughness: 0.6 };
-      const trails = new Trails(skin.trail);
-      const batch = new Batch(this, sphere, new MeshStandardMaterial(leather));
-      this.balls.set(kind, { batch, trails });
-      this.add(trails);
+    const material = new MeshStandardMaterial({ roughness: 0.55 });
+    const shapes = {
+      box: new BoxGeometry(),
+      sphere: new SphereGeometry(0.5, 32, 20),
+      cylinder: new CylinderGeometry(0.5, 0.5, 1, 32).rotateX(Math.PI / 2),
+    };
+    for (const [name, geometry] of Object.entries(shapes)) {
+      this.shapes.set(name, new Batch(this, geometry, material));
     }
-    this.others = new Batch(
-      this,
-      sphere,
-      new MeshStandardMaterial({ color: "#d9dfea", roughness: 0.5 }),
-    );
   }
 
-  update(objects: Figure[], eye: Vector3): void {
-    this.others.clear();
-    for (const [kind, { batch, trails }] of this.balls) {
-      batch.clear();
-      trails.update(
-        objects.filter(({ member }) => member.kind === kind),
-        eye,
-      );
+  update(figures: Figure[], infos: PropInfo[], { held, highlighted }: Handling, now: number): void {
+    const byName = new Map(infos.map((info) => [info.name, info]));
+    const infoOf = (name: string) => byName.get(name) ?? PLAIN;
+    const together = (a: string, b: string) =>
+      a === b || (infoOf(a).group !== "" && infoOf(a).group === infoOf(b).group);
+    this.shown = this.place(figures.map(placementOf), held, together, now);
+
+    const before = this.models;
+    this.models = new Map();
+    for (const batch of [...this.shapes.values(), this.marks]) batch.clear();
+    for (const prop of this.shown) {
+      const { shape, colour, model: file } = infoOf(prop.name);
+      const [matrix, model] = [matrixOf(prop), this.library.get(file, "model")];
+      if (model) {
+        const had = before.get(prop.name);
+        const copy = had?.model === model ? had : this.fit(model);
+        copy.holder.matrix.copy(matrix);
+        this.models.set(prop.name, copy);
+      } else {
+        const batch = this.shapes.get(shape) ?? this.shapes.get(PLAIN.shape)!;
+        batch.add(matrix, new Color(colour || PLAIN_COLOUR));
+      }
+      if (highlighted && together(prop.name, highlighted)) this.marks.add(matrix, MARK_COLOUR);
     }
-    for (const { member, pose } of objects) {
-      const placement = new Matrix4().compose(
-        new Vector3().fromArray(pose.positions),
-        new Quaternion().fromArray(pose.rotations),
-        new Vector3().setScalar(member.size || DEFAULT_SIZE),
-      );
-      (this.balls.get(member.kind)?.batch ?? this.others).add(placement, WHITE);
+    for (const [name, copy] of before) {
+      if (this.models.get(name) === copy) continue;
+      copy.instance.dispose();
+      this.remove(copy.holder);
     }
+  }
+
+  /**
+   * Moves what is held, and its group. A follower's offset is taken once, from the frame before,
+   * because the world's sizes and positions arrive at different delays.
+   */
+  private place(
+    live: ShownProp[],
+    held: Handling["held"],
+    together: (a: string, b: string) => boolean,
+    now: number,
+  ): ShownProp[] {
+    const seen = new Map([...live, ...this.shown].map((prop) => [prop.name, prop]));
+    const [leaders, grips] = [[...held.keys()].filter((name) => seen.has(name)), this.grips];
+    this.grips = new Map();
+    for (const [name, { at }] of this.lastHeld) if (now - at >= LETTING_GO) this.lastHeld.delete(name);
+
+    return live.map((prop) => {
+      const { name } = prop;
+      const leader = held.has(name) ? name : leaders.find((each) => together(each, name));
+      if (leader === undefined) {
+        const last = this.lastHeld.get(name);
+        return last ? toward(prop, last.placement, 1 - (now - last.at) / LETTING_GO) : prop;
+      }
+      let grip = grips.get(name);
+      if (grip?.leader !== leader) {
+        const offset = matrixOf(seen.get(leader)!).invert().multiply(matrixOf(seen.get(name)!));
+        grip = { leader, offset };
+      }
+      this.grips.set(name, grip);
+      const scale = new Vector3();
+      matrixOf(held.get(leader)!).multiply(grip.offset).decompose(prop.position, prop.rotation, scale);
+      prop.size = scale.x;
+      this.lastHeld.set(name, { placement: prop, at: now });
+      return prop;
+    });
+  }
+
+  /** Centres a model in a unit cube. */
+  private fit(model: Model) {
+    const instance = model.copy();
+    const fitted = new Group().add(instance.scene);
+    fitted.quaternion.copy(FROM_GLTF);
+    fitted.updateMatrixWorld(true);
+    const bounds = new Box3().setFromObject(fitted, true);
+    const scale = 1 / (Math.max(...bounds.getSize(new Vector3())) || 1);
+    fitted.scale.setScalar(scale);
+    bounds.getCenter(fitted.position).multiplyScalar(-scale);
+    const holder = new Group().add(fitted);
+    holder.matrixAutoUpdate = false;
+    this.add(holder);
+    return { model, instance, holder };
   }
 }
 
-/** Two great circles, and an oval on each side. */
-function eightPanels(longitude: number, latitude: number): number {
-  const meridian = Math.abs(Math.cos(latitude) * Math.sin(longitude));
-  const oval = Math.abs(Math.abs(latitude) - 0.66 - 0.2 * Math.cos(2 * longitude));
-  return MathUtils.smoothstep(Math.min(Math.abs(latitude), meridian, oval), 0.022, 0.038);
+function placementOf({ member: { name, size }, pose }: Figure): ShownProp {
+  const position = new Vector3().fromArray(pose.positions);
+  return { name, size, position, rotation: new Quaternion().fromArray(pose.rotations) };
 }
 
-/** One around each corner of an icosahedron: where that corner is much nearer than the next. */
-function pentagons(): Skin["blend"] {
-  const { position } = new IcosahedronGeometry().attributes;
-  const corners = Array.from({ length: position.count }, (_, i) =>
-    new Vector3().fromBufferAttribute(position, i),
-  ).filter((corner, i, all) => all.findIndex((each) => each.distanceTo(corner) < 0.01) === i);
-  const way = new Vector3();
-  return (longitude, latitude) => {
-    way.setFromSphericalCoords(1, Math.PI / 2 - latitude, longitude);
-    let [nearest, next] = [-1, -1];
-    for (const corner of corners) {
-      const closeness = corner.dot(way);
-      next = Math.max(next, Math.min(nearest, closeness));
-      nearest = Math.max(nearest, closeness);
-    }
-    return 1 - MathUtils.smoothstep(nearest - next, 0.26, 0.29);
-  };
+function matrixOf({ position, rotation, size }: Placement): Matrix4 {
+  return new Matrix4().compose(position, rotation, new Vector3().setScalar(size));
 }
 
-function painted({ colours, blend }: Skin, width = 512, height = 256): DataTexture {
-  const pixels = new Uint8Array(4 * width * height).fill(255);
-  for (let i = 0; i < width * height; i++) {
-    const longitude = (2 * Math.PI * ((i % width) + 0.5)) / width;
-    const latitude = Math.PI * ((Math.floor(i / width) + 0.5) / height - 0.5);
-    const share = blend(longitude, latitude);
-    for (let c = 0; c < 3; c++) {
-      pixels[4 * i + c] = MathUtils.lerp(colours[0][c], colours[1][c], share);
-    }
-  }
-  const texture = new DataTexture(pixels, width, height);
-  texture.colorSpace = SRGBColorSpace;
-  texture.generateMipmaps = true;
-  texture.magFilter = LinearFilter;
-  texture.minFilter = LinearMipmapLinearFilter;
-  texture.needsUpdate = true;
-  return texture;
+function toward(prop: ShownProp, other: Placement, share: number): ShownProp {
+  prop.position.lerp(other.position, share);
+  prop.rotation.slerp(other.rotation, share);
+  prop.size += share * (other.size - prop.size);
+  return prop;
+}
+
+/** Brackets just outside the corners of a unit cube. */
+function corners(): BufferGeometry {
+  const rods = Array.from({ length: 8 }, (_, i) => {
+    const corner = [1, 2, 4].map((bit) => (i & bit ? 0.55 : -0.55)) as Triple;
+    const along = (axis: number) => corner.map((value, k) => (k === axis ? 0.5 * value : value));
+    return [0, 1, 2].map((axis) => rod(corner, along(axis) as Triple, 0.018, 4));
+  });
+  return merge(...rods.flat());
 }

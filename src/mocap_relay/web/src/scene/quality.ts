@@ -4,14 +4,16 @@ export interface Quality {
   shadowSize: number;
   /** Of the mannequins, from 0 to 1. */
   detail: number;
+  /** The most that are drawn. Their other wearers are mannequins. */
+  avatars: number;
 }
 
 /** Best first. */
 export const QUALITIES = {
-  high: { pixelRatio: 2, shadowSize: 2048, detail: 1 },
-  medium: { pixelRatio: 1, shadowSize: 2048, detail: 1 },
-  low: { pixelRatio: 0.75, shadowSize: 1024, detail: 0.5 },
-  lowest: { pixelRatio: 0.5, shadowSize: 0, detail: 0.25 },
+  high: { pixelRatio: 2, shadowSize: 2048, detail: 1, avatars: 24 },
+  medium: { pixelRatio: 1, shadowSize: 2048, detail: 1, avatars: 16 },
+  low: { pixelRatio: 0.75, shadowSize: 1024, detail: 0.5, avatars: 8 },
+  lowest: { pixelRatio: 0.5, shadowSize: 0, detail: 0.25, avatars: 4 },
 } satisfies Record<string, Quality>;
 
 export type QualityName = keyof typeof QUALITIES;

@@ -1,4 +1,4 @@
-/** Modelling in code, since the page fetches no assets. Everything is in metres, z up. */
+/** Modelling in code, so that a show needs no assets. Everything is in metres, z up. */
 
 import type { MeshStandardMaterialParameters } from "three";
 import {
@@ -19,6 +19,9 @@ import type { Triple } from "../client";
 
 /** A cross-section: its height, half its depth (x), half its width (y), and its centre's x. */
 export type Ring = [z: number, depth: number, width: number, forward?: number];
+
+/** Takes glTF's up (+Y) to +z, and its front (+Z) to +x. */
+export const FROM_GLTF = new Quaternion(0.5, 0.5, 0.5, 0.5);
 
 const SIDES = 24;
 const STEPS_PER_RING = 4;

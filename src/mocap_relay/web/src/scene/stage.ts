@@ -4,15 +4,24 @@ import { Box3, Quaternion, Scene, Vector3 } from "three";
 
 import type { Figure, Score, ShowEvent, World } from "../client";
 import { asTriple, Confidence, Joint } from "../client";
+import { AssetFolder } from "./asset-folder";
+import { Balls } from "./balls";
+import { faceOf } from "./blend-shapes";
 import { Gloves, Impacts } from "./boxers";
 import { NIGHT } from "./house";
 import { LandingMarker } from "./landing";
-import { Mannequins } from "./mannequins";
+import { Library } from "./library";
 import { Palette } from "./palette";
+import type { Person } from "./people";
+import { People } from "./people";
+import type { Placement, ShownProp } from "./props";
 import { Props } from "./props";
 import type { Quality } from "./quality";
 import { Replay } from "./replay";
+import { Scenery } from "./scenery";
 import { Venue } from "./venue";
+
+export type { Placement };
 
 /** Metres from the head joint to just over the crown. */
 const HEADROOM = 0.3;
@@ -34,12 +43,6 @@ export interface Performer {
   time: number;
 }
 
-export interface Placement {
-  position: Vector3;
-  rotation: Quaternion;
-  size: number;
-}
-
 export interface StageOptions {
   /** The page's address, beside which `assets/` lies. Without it, no asset is loaded. */
   assets?: { base: URL; token?: string };
@@ -53,9 +56,8 @@ export class Stage extends Scene {
   readonly replay = new Replay();
   /** Those drawn by the last update. */
   performers: Performer[] = [];
-  /** Points that a camera should keep in view. */
+  /** Points that a camera should keep in view. The audience is not among them. */
   sights: Vector3[] = [];
-  propsShown: (Placement & { name: string })[] = [];
   /** The viewer's own name. In the first person, their head is not drawn. */
   self: string | null = null;
   firstPerson = false;
@@ -67,18 +69,31 @@ export class Stage extends Scene {
   readonly held = new Map<string, Placement>();
   /** The prop being pointed at. */
   highlighted: string | null = null;
-  private readonly mannequins = new Mannequins();
-  private readonly props = new Props();
+  private readonly library: Library;
+  private readonly people: People;
+  private readonly props: Props;
+  private readonly scenery: Scenery;
+  private readonly balls = new Balls();
   private readonly gloves = new Gloves();
   private readonly impacts = new Impacts();
   private readonly landing = new LandingMarker();
   /** Events come ahead of the jitter buffer, and wait here until their moment is drawn. */
   private cues: ShowEvent[] = [];
 
-  constructor(readonly options: StageOptions = {}) {
+  constructor({ assets, onTrouble }: StageOptions = {}) {
     super();
     this.background = NIGHT;
-    this.add(this.venue, this.mannequins, this.props, this.gloves, this.impacts, this.landing);
+    this.library = new Library(assets ? new AssetFolder(assets) : null, onTrouble);
+    this.people = new People(this.library);
+    this.props = new Props(this.library);
+    this.scenery = new Scenery(this.library);
+    this.add(this.venue, this.scenery, this.people, this.props, this.balls);
+    this.add(this.gloves, this.impacts, this.landing);
+  }
+
+  /** The props drawn by the last update. */
+  get propsShown(): ShownProp[] {
+    return this.props.shown;
   }
 
   /** Moves everything to the local time `now`, as seen from `eye`. */
@@ -87,22 +102,27 @@ export class Stage extends Scene {
     const bodies = figures.filter(({ pose }) => !pose.rigid && pose.confidences.some(Boolean));
     const members = [...world.members.values()];
     this.palette.cast(members.filter(({ kind }) => kind === "performer").map(({ name }) => name));
-    this.mannequins.update(
-      bodies.map(({ member, pose }) => ({ pose, colour: this.palette.of(member.name) })),
-      quality.detail,
-    );
-    this.props.update(
-      figures.filter(({ pose }) => pose.rigid),
+    const people = bodies.map((body) => this.personOf(body, world, now));
+    this.people.update(people, now, eye, quality);
+    const objects = figures.filter(({ pose }) => pose.rigid);
+    const isProp = ({ member }: Figure) => member.kind === "prop";
+    this.props.update(objects.filter(isProp), world.props, this, now);
+    this.balls.update(
+      objects.filter((object) => !isProp(object)),
       eye,
     );
+    this.scenery.update(world.venue);
+    this.library.sweep(now);
     const { scores } = world;
     this.gloves.update(scores.find(({ game }) => game === "boxing")?.players ?? [], bodies);
 
     this.performers = bodies.map(performerOf);
-    const people = this.performers.flatMap(({ top }) => [top, top.clone().setZ(0)]);
-    const action = new Box3().setFromPoints([...people, ...this.venue.sights]);
-    this.venue.arrange((game) => world.arena(game), action);
-    this.sights = [...people, ...this.venue.sights];
+    const cast = this.performers
+      .filter(({ audience }) => !audience)
+      .flatMap(({ top }) => [top, top.clone().setZ(0)]);
+    const action = new Box3().setFromPoints([...cast, ...this.venue.sights]).union(this.scenery.reach);
+    this.venue.arrange((game) => world.arena(game), action, this.scenery.bottom);
+    this.sights = [...cast, ...this.venue.sights];
     for (const score of scores) this.aimPlayers(score);
     this.venue.setShadowSize(quality.shadowSize);
     for (const part of [this.venue.hoop, this.venue.goal, this.impacts, this.landing]) {
@@ -113,6 +133,20 @@ export class Stage extends Scene {
   react(event: ShowEvent): void {
     this.cues = [...this.cues.slice(1 - MOST_CUES), event];
     this.replay.note(event);
+  }
+
+  private personOf({ member, pose, time }: Figure, world: World, now: number): Person {
+    const { name, slot } = member;
+    const { hands, face } = world.expression(name, time, now);
+    return {
+      member,
+      pose,
+      hands,
+      colour: this.palette.of(name),
+      face: faceOf(face, this.mouths.get(name) ?? 0, slot, now),
+      picture: this.pictures.get(name),
+      headless: this.firstPerson && name === this.self,
+    };
   }
 
   /** Gives the figures to draw, live or replayed, and shows the events that they have reached. */

@@ -17,6 +17,8 @@ const POOL = 0.85;
 const KEY_DIRECTION = new Vector3(0.4, -0.5, 0.77).normalize();
 /** Metres. The shadowed region moves in steps, or shadows' edges would crawl. */
 const SHADOW_STEP = 2;
+/** Metres between two floors, so that they do not flicker through each other. */
+const CLEARANCE = 0.01;
 
 interface Plan {
   markings: Markings;
@@ -115,8 +117,11 @@ export class Venue extends Group {
     return ground?.plan.target && ground.inWorld(ground.plan.target);
   }
 
-  /** Sets out each game's arena, or a bare stage, in a house large enough for all the `action`. */
-  arrange(arenaOf: (game: string) => Arena | null, action: Box3): void {
+  /**
+   * Sets out each game's arena, or a bare stage, in a house large enough for all the `action`.
+   * A glTF stage, whose lowest point is `setBottom`, takes the place of the house.
+   */
+  arrange(arenaOf: (game: string) => Arena | null, action: Box3, setBottom: number | null = null): void {
     for (const ground of this.grounds) {
       const arena = arenaOf(ground.sport);
       ground.visible = arena !== null;
@@ -127,6 +132,10 @@ export class Venue extends Group {
     const main = (this.main = this.grounds.find(({ visible }) => visible) ?? this.bareStage);
     this.bareStage.visible = main === this.bareStage;
     for (const ground of this.grounds) ground.floor.visible = ground === main;
+    this.house.visible = setBottom === null;
+    // A game's markings lie on the set's own floor, and the bare one under all of it.
+    const beside = main === this.bareStage ? Math.min(0, setBottom ?? 0) - CLEARANCE : CLEARANCE;
+    main.floor.position.z = setBottom === null ? 0 : beside;
 
     const { centre: along, markings } = main.plan;
     const centre = this.house.position.copy(main.inWorld([along, 0, 0]));
