@@ -11,7 +11,7 @@ from pythonosc.osc_packet import OscPacket
 
 from harness.avatars import NAMES, TO_UNITY, in_unity, shot, transforms
 from mocap_core import quat, rig
-from mocap_core.frames import BodyFrame, FaceFrame, HandFrame, Origin
+from mocap_core.frames import AUDIENCE, BodyFrame, FaceFrame, HandFrame, Origin
 from mocap_core.poses import Poses
 from mocap_drivers.outputs import encoders
 from mocap_drivers.outputs.follower import Follower, Performance
@@ -89,6 +89,12 @@ def test_the_first_performer_is_kept_until_they_leave():
     )
     assert follower.take_bodies([bodies("Bo")], 10.5) is None
     assert follower.take_bodies([bodies("Bo")], 10.7).name == "Bo"
+
+
+def test_one_of_the_audience_is_followed_only_by_name():
+    house = [bodies("Ann", source=AUDIENCE)]
+    assert Follower("", 60).take_bodies(house, 10) is None
+    assert Follower("Ann", 60).take_bodies(house, 10).name == "Ann"
 
 
 def test_a_named_performer_brings_their_own_fingers_and_face():

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterable
 
 from mocap_core import rig
-from mocap_core.frames import NANOSECONDS, BodyFrame, Continuity, Step
+from mocap_core.frames import NANOSECONDS, BodyFrame, Continuity, Step, is_audience
 from mocap_sports.game import STEP_NS, Game, GameEvent, GameObject, Player, PlayerKey
 from mocap_sports.track import SILENCE_NS, Track
 
@@ -36,7 +36,7 @@ class Match:
 
     def feed(self, frame: BodyFrame, now_ns: int) -> list[GameEvent]:
         """Takes a frame, and plays as far as every live player's frames allow."""
-        if frame.rig != rig.NAME:
+        if frame.rig != rig.NAME or (is_audience(frame.origin.source) and not self._names):
             return []
         self._set_now(now_ns)
         events, heard = [], False

@@ -20,6 +20,6 @@ class NodeSettings:
 class GameSettings:
     """What every game has."""
 
-    players: tuple[str, ...] = setting((), "display names of those who play; empty means everyone")
+    players: tuple[str, ...] = setting((), "display names of those who play; else every performer")
     position: tuple[float, float, float] = setting((0.0, 0.0, 0.0), "where the arena is, metres")
     yaw: float = setting(0.0, "degrees about z; at 0, a player who faces +x faces the goal")

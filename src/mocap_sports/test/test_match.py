@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from mocap_core.frames import NANOSECONDS
+from mocap_core.frames import AUDIENCE, NANOSECONDS
 from mocap_core.motion_files import read_motions
 from mocap_sports.basketball.game import Basketball
 from mocap_sports.basketball.settings import BasketballSettings
@@ -177,3 +177,12 @@ def test_the_ball_changes_hands_in_a_crossover_without_a_jump(mime, data):
         match.feed(frame, frame.origin.stamp_ns)
         path.append(match.objects()[0].position)
     assert np.linalg.norm(np.diff(path, axis=0), axis=1).max() < 0.07
+
+
+@pytest.mark.parametrize("players", [[], ["Ada"]])
+def test_one_of_the_audience_plays_only_if_named(ada, players):
+    match = Match(Basketball(BasketballSettings(), Scoreboard()), players)
+    for frame in ada[:10]:
+        guest = replace(frame, origin=frame.origin._replace(source=AUDIENCE))
+        match.feed(guest, frame.origin.stamp_ns)
+    assert [player.name for player in match.players] == players

@@ -44,8 +44,12 @@ class Names:
         self._taken.add(name.casefold())
         return name
 
-    def release(self, key: Hashable, wanted: str, name: str) -> None:
+    def free(self, name: str) -> None:
         self._taken.remove(name.casefold())
+
+    def release(self, key: Hashable, wanted: str, name: str) -> None:
+        """Frees it, and remembers whose it was."""
+        self.free(name)
         self._earlier[key, wanted] = name
         if len(self._earlier) > REMEMBERED:
             self._earlier.popitem(last=False)

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from mocap_stage.names import Names
+from mocap_core.frames import AUDIENCE, is_audience
+from mocap_stage.names import Names, tidy
 
 GONE_AFTER_S = 0.4
 """With the wait for the next `expire`, a departure is known within half a second."""
@@ -68,6 +69,11 @@ class _Performer:
     groups: set["_LiveGroup"] = field(default_factory=set)
     inferred: bool = False
 
+    @property
+    def rank(self) -> int:
+        """A name goes to a performer before the audience, and to that before a replayed one."""
+        return 1 if self.source == AUDIENCE else 0 if is_audience(self.source) else 2
+
 
 @dataclass(eq=False)
 class _LiveGroup:
@@ -93,6 +99,8 @@ class Roster:
         self._names = Names()
         self._performers: dict[Key, _Performer] = {}
         self._groups: dict[Group, _LiveGroup] = {}
+        self._guests: dict[str, _Performer] = {}
+        """The audience, by the folded names that they may have to give up."""
 
     def admit(self, group: Group, now_s: float) -> Shown:
         """Notes that a frame of `group` has arrived, and says what to publish of it."""
@@ -173,7 +181,19 @@ class Roster:
         if was:
             self._release_name(performer)
         performer.wanted = wanted
-        performer.name = self._names.take((performer.source, performer.id), wanted)
+        guest = self._guests.get(tidy(wanted).casefold())
+        if guest and guest.rank < performer.rank:
+            self._release_name(guest)
+            self._take_name(performer)
+            self._take_name(guest)
+        else:
+            self._take_name(performer)
+
+    def _take_name(self, performer: _Performer) -> None:
+        was = performer.name
+        performer.name = self._names.take((performer.source, performer.id), performer.wanted)
+        if is_audience(performer.source):
+            self._guests[performer.name.casefold()] = performer
         _reconsider(performer)
         if not was:
             self._announce("join", performer)
@@ -188,7 +208,10 @@ class Roster:
             _reconsider(performer)
 
     def _release_name(self, performer: _Performer) -> None:
-        self._names.release((performer.source, performer.id), performer.wanted, performer.name)
+        if self._guests.pop(performer.name.casefold(), None):
+            self._names.free(performer.name)  # The gateway, not we, gives them theirs again
+        else:
+            self._names.release((performer.source, performer.id), performer.wanted, performer.name)
 
     def _announce(self, kind: str, performer: _Performer, **more: str) -> None:
         details = {"source": performer.source, "id": performer.id, **more}

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from mocap_core import settings
 from mocap_core.errors import MocapError
+from mocap_core.frames import is_audience
 from mocap_core.settings import REQUIRED, SettingError, setting
 from mocap_stage.names import tidy
 from mocap_stage.takes.settings import SOURCE_PREFIX
@@ -45,8 +46,8 @@ class Role:
         return (
             bool(self.source or self.performer)
             and self.source in ("", source)
-            # A replayed body was recorded where its role had put it.
-            and (bool(self.source) or not source.startswith(SOURCE_PREFIX))
+            # A replayed body was recorded where its role had put it, and a guest picks any name.
+            and (bool(self.source) or not (source.startswith(SOURCE_PREFIX) or is_audience(source)))
             and self.id in ("", id)
             and self.performer.casefold() in ("", given_name.casefold())
         )

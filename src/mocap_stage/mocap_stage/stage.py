@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from mocap_core.frames import BodyFrame, FaceFrame, HandFrame
+from mocap_core.frames import BodyFrame, FaceFrame, HandFrame, is_audience
 from mocap_core.motion import Motion
 from mocap_stage.casting.cast import Cast
 from mocap_stage.casting.part import Now, Part
@@ -98,11 +98,11 @@ class Stage:
         return changes
 
     def company(self, now: Now) -> list[Status]:
-        """The roles in their order, then everyone else."""
+        """The roles in their order, then everyone else but the audience."""
         streams = self._company.streams(now.awake_s, self.cast.playing.__contains__)
         statuses = [_role_status(part, streams, now) for part in self.cast.parts.values()]
         for key, stream in streams.items():
-            if key not in self.cast.playing:
+            if key not in self.cast.playing and not is_audience(key[0]):
                 name = self._roster.name_of(key)
                 state = "live" if self._roster.is_live(key) else "lost"
                 statuses.append(Status(key, name or stream.given_name or key[0], "", state, stream))

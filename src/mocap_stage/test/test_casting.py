@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from mocap_core import quat, rig
 from mocap_core.errors import MocapError
-from mocap_core.frames import BodyFrame, FaceFrame, HandFrame, Origin
+from mocap_core.frames import AUDIENCE, BodyFrame, FaceFrame, HandFrame, Origin
 from mocap_core.motion_files import read_motions
 from mocap_core.placement import Placement
 from mocap_core.poses import Poses
@@ -311,3 +311,25 @@ def test_the_company_tells_rate_loss_and_latency():
     assert (theatre.states(), stream.rate) == ({"Ada": "lost"}, 0)
     theatre.tick += 3600
     assert not theatre.states()
+
+
+def test_the_audience_gets_no_role_keeps_no_performers_name_and_is_not_company():
+    theatre = Theatre(Role(name="Hamlet", performer="Ada"))
+    guests = [Actor(AUDIENCE, name, name) for name in ("Ada", "Bo")]
+    ghost = Actor(f"replay/{AUDIENCE}", "Bo", "Bo")
+
+    def names(*actors):
+        return [frame.names[0] for frame in theatre.run(0.5, *actors)[-len(actors) :]]
+
+    assert names(ghost) == ["Bo"]
+    assert names(*guests, ghost) == ["Ada", "Bo", "Bo 2"]
+    assert names(*guests, ghost, Actor(name="bo")) == ["Ada", "Bo 3", "Bo 2", "bo"]
+    renamed = [
+        (c.details["was"], c.performer) for c in theatre.stage.take_changes() if c.kind == "rename"
+    ]
+    assert renamed == [("Bo", "Bo 2"), ("Bo", "Bo 3")]
+    assert [each.name for each in theatre.stage.company(theatre.now)] == ["Hamlet", "bo"]
+    theatre.run(1)
+    assert names(*guests) == ["Ada", "Bo"]
+    theatre.set(source=AUDIENCE, id="Bo")
+    assert names(*guests) == ["Ada", "Hamlet"]

@@ -9,7 +9,7 @@ from rclpy.node import Node
 from rclpy.task import Future
 
 from mocap_core.errors import MocapError
-from mocap_core.frames import BodyFrame
+from mocap_core.frames import BodyFrame, is_audience
 from mocap_core.ros import state, topics
 from mocap_core.ros.diagnostics import report_each_second
 from mocap_core.ros.events import EventPublisher
@@ -43,6 +43,8 @@ class GesturesNode(Node):
         )
 
     def _on_frames(self, frames: list[BodyFrame]) -> None:
+        if not self._settings.audience:
+            frames = [frame for frame in frames if not is_audience(frame.origin.source)]
         for lesson in self._lessons:
             lesson.note(frames, time.monotonic())
         self._report(self._spotter.feed(frames))

@@ -10,3 +10,4 @@ class GestureSettings:
     tolerance: float = setting(
         1.0, "Scales every gesture's limit: more finds more, rightly or not", low=0.25, high=1.2
     )
+    audience: bool = setting(False, "Watch the audience's bodies too")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mocap_core import rig
 from mocap_core.arrays import Floats
-from mocap_core.frames import NANOSECONDS, BodyFrame, FaceFrame, HandFrame
+from mocap_core.frames import NANOSECONDS, BodyFrame, FaceFrame, HandFrame, is_audience
 from mocap_core.poses import Poses
 
 GONE_S = 0.5
@@ -77,7 +77,7 @@ class Follower:
         elif self.is_following(now_s):
             row = self._own_row(frame)
         else:
-            row = 0 if frame.ids else None
+            row = 0 if frame.ids and not is_audience(frame.origin.source) else None
         if row is not None:
             if self._key != (key := (frame.origin.source, frame.ids[row])):
                 self._key, self._hands_s, self._face_s = key, -GONE_S, -GONE_S
