@@ -13,11 +13,13 @@
 /mocap/hands: *state
 /mocap/faces: *state
 /mocap/objects: *state
+/mocap/voices: *state
 
 # Events are kept by their publishers, so a bag also gets those of the minute before it starts.
 /mocap/events: &events
   {history: keep_last, depth: 1024, reliability: reliable, durability: transient_local}
 /mocap/recentres: *events
+/mocap/chat: *events
 /mocap/cues: *events
 /mocap/sports/shots: *events
 /mocap/sports/baskets: *events
@@ -28,5 +30,6 @@
 /mocap/rig: &facts
   {history: keep_last, depth: 32, reliability: reliable, durability: transient_local}
 /mocap/cast: *facts
+/mocap/props: *facts
 /mocap/score: *facts
 /mocap/arena: *facts

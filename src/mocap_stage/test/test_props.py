@@ -117,6 +117,7 @@ def test_a_group_moves_turns_and_scales_as_one_until_it_is_split():
 def test_a_drop_follows_the_closed_form_at_any_rate(steps):
     room = Room(Prop(name="ball", shape="sphere", position=(0, 0, 2.15), fall=True, bounce=0.5))
     landing = math.sqrt(2 * 2 / G)
+    room.run(0, 1)
     room.run(0.5, steps)
     assert room.at("ball")[2] == pytest.approx(2.15 - G * 0.5**2 / 2)
     room.run(1.5 * landing - 0.5, steps)

@@ -25,7 +25,7 @@ from mocap_core.frames import BodyFrame, ObjectFrame, Stamper
 from mocap_core.poses import Poses
 from mocap_core.ros import qos, state, topics
 from mocap_core.ros.messages import from_time
-from mocap_msgs.msg import Arena, Company, PerformerStatus
+from mocap_msgs.msg import Arena, Company, PerformerStatus, Prop, Props
 from mocap_viz.links import frame_names
 
 STEP_NS = 20_000_000
@@ -139,7 +139,10 @@ def test_the_rviz_file_gets_bodies_names_the_ball_and_the_court(processes, probe
     throw = state.object_publisher(probe, topics.OBJECTS)
     arrays = np.array([0.24]), np.array([[0, 0, 2]]), quat.identity(1), np.zeros((1, 3))
     ball = ObjectFrame(Stamper("game").next(0), ("ball",), ("basketball",), *arrays)
-    probe.create_timer(0.02, lambda: throw(ball))
+    drum = ObjectFrame(Stamper("table").next(0), ("drum",), ("prop",), *arrays)
+    props = probe.create_publisher(Props, topics.PROPS, qos.FACT_WRITER)
+    props.publish(Props(props=[Prop(name="drum", shape="cylinder", colour="#ff0033")]))
+    probe.create_timer(0.02, lambda: [throw(ball), throw(drum)])
 
     config = yaml.safe_load((Path(__file__).parents[1] / "rviz" / "mocap.rviz").read_text())
     manager, heard = config["Visualization Manager"], []
@@ -157,7 +160,9 @@ def test_the_rviz_file_gets_bodies_names_the_ball_and_the_court(processes, probe
         return {(each.ns, each.type): each for array in list(heard) for each in array.markers}
 
     wanted = {"bodies/ada", "bodies/bo", "names/ada", "names/bo", "objects/game/ball", "basketball"}
-    wait_for(lambda: {ns for ns, _ in drawn()} == wanted, "everything")
+    wait_for(lambda: {ns for ns, _ in drawn()} == {*wanted, "objects/table/drum"}, "everything")
+    colour = wait_for(lambda: drawn().get(("objects/table/drum", Marker.CYLINDER)), "a drum").color
+    assert (colour.r, colour.g, colour.b) == pytest.approx((1, 0, 0.2))
     markers = drawn()
     assert markers["names/bo", Marker.TEXT_VIEW_FACING].text == "Bo"
     joints = markers["bodies/bo", Marker.SPHERE_LIST].points

@@ -13,7 +13,7 @@ import numpy as np
 
 from mocap_core import rig, skeletons_cdr
 from mocap_core.errors import MocapError, unknown
-from mocap_core.frames import NANOSECONDS, BodyFrame, Origin, Stamper
+from mocap_core.frames import NANOSECONDS, BodyFrame, Origin, Stamper, is_audience
 from mocap_core.motion import Motion
 from mocap_core.names import unique
 from mocap_core.poses import Poses
@@ -61,7 +61,7 @@ def encode_bodies(origin: Origin, ids: Sequence[str], names: Sequence[str], pose
 
 
 def motion_chunks(take: Take, most_poses: int = CHUNK_POSES) -> Iterator[list[Motion]]:
-    """The bodies that were on stage, a stretch of time after another, in constant memory.
+    """The performers who were on stage, a stretch of time after another, in constant memory.
 
     Each list has a piece for each performer who is in that stretch. A performer keeps the name
     that they first had, which no other has. Times count from the first frame's capture.
@@ -133,6 +133,8 @@ def _poses(take: Take) -> Iterator[tuple[str, float, Poses]]:
             frame = decode_bodies(reader, entry.data)
         except ValueError:
             take.warn(f"frames on {topic} that are not valid {rig.NAME} bodies are left out")
+            continue
+        if is_audience(frame.origin.source):
             continue
         time_ns = captures.of(frame.origin, entry.time_ns)
         first_ns = time_ns if first_ns is None else first_ns

@@ -36,7 +36,7 @@ def depth(shape: str, rotation: Floats, size: float) -> float:
     """Metres from a shape's centre down to its lowest point."""
     if shape == SPHERE:
         return size / 2
-    x, y, z = np.abs(_up(rotation)).tolist()
+    x, y, z = map(float, np.abs(_up(rotation)))
     return size / 2 * (z + (math.hypot(x, y) if shape == CYLINDER else x + y))
 
 

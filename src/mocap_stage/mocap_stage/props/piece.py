@@ -72,7 +72,7 @@ class Piece:
         if math.dist(position[:2], prop.position[:2]) > prop.reach:  # As if it had met a wall
             position[:2], self.velocity[:2] = place.position[:2], 0.0
         self.carry(prop, place._replace(position=position))
-        if not self.velocity.any():
+        if not self.velocity.any() and self._height(prop) < 1e-6:
             self._topple(prop, seconds)
 
     def _topple(self, prop: Prop, seconds: float) -> None:

@@ -48,6 +48,10 @@ class Run:
         self.position_ns = start.position_ns
         self._held = self._skip_to_start()
 
+    @property
+    def in_real_time(self) -> bool:
+        return self._start.speed == 1 and not self._start.paused
+
     def advance(self, elapsed_ns: int) -> Iterator[Item]:
         """All that is due."""
         self._slipped_ns += max(elapsed_ns - self._elapsed_ns - LATE_NS, 0)

@@ -18,6 +18,7 @@ GAP_NS = 4 * NANOSECONDS // 10
 AHEAD_NS = NANOSECONDS
 """Enough to have a body's next frame at hand, even if it reached the recorder late."""
 SMOOTH_HZ = 60
+VOICE_TYPE = "mocap_msgs/msg/Voice"
 
 Stream = tuple[str, str, tuple[str, ...]]
 """The topic, the source and the ids: frames that can follow one another."""
@@ -38,7 +39,7 @@ class Item(NamedTuple):
     topic: str
     data: bytes
     stream: Stream | None = None
-    """Only state has one, and the fields below."""
+    """Only state has one, and the fields below. A voice has `frame` alone, so no pause holds it."""
     frame: Frame | None = None
     before: Frame | None = None
     fraction: float = 1.0
@@ -59,7 +60,7 @@ class Schedule:
         from_ns: int,
         speed: float,
     ) -> None:
-        """`state` names those of `topics` that are state."""
+        """`state` names those of `topics` that are state, or voices."""
         self._take, self._state, self._speed = take, state, speed
         self.start_ns = take.start_ns
         self._entries = take.read(topics, max(from_ns, 0))
@@ -90,14 +91,19 @@ class Schedule:
             if not entry.data.startswith(skeletons_cdr.LITTLE_ENDIAN):
                 raise ValueError("not little-endian CDR")
             origin, rest = skeletons_cdr.decode_origin(entry.data)
-            bodies = self._take.types[entry.topic] == SKELETONS_TYPE
-            ids = skeletons_cdr.decode_ids(entry.data, rest, after_rig=bodies)
+            type = self._take.types[entry.topic]
+            ids = None
+            if type != VOICE_TYPE:
+                ids = skeletons_cdr.decode_ids(entry.data, rest, after_rig=type == SKELETONS_TYPE)
         except (struct.error, ValueError):
             self._take.warn(f"frames on {entry.topic} that cannot be read are left out")
             return
-        stream = entry.topic, origin.source, ids
+        stream = None if ids is None else (entry.topic, origin.source, ids)
         frame = Frame(origin, entry.data, rest, entry.time_ns)
         item = Item(self._captures.of(origin, entry.time_ns), *entry[1:], stream, frame)
+        if not stream:
+            self._push(item)
+            return
         last = self._last.pop(stream, None)
         self._last[stream] = item  # Newest last, so that the first is the one to forget
         oldest = next(iter(self._last))

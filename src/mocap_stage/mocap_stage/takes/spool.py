@@ -8,6 +8,7 @@ from pathlib import Path
 
 from mocap_core import skeletons_cdr
 from mocap_core.errors import MocapError
+from mocap_core.frames import is_audience
 from mocap_core.takes import TakeWriter
 from mocap_core.takes.metadata import Topic
 
@@ -109,6 +110,7 @@ class Spool:
             self._writer.add(topic, time_ns, data)
             if topic.name == self._bodies_topic and len(performers) < MAX_PERFORMERS:
                 with contextlib.suppress(ValueError):
-                    _, (_, _, names), _ = self._labels.decode(data)
-                    performers.update(dict.fromkeys(names))
+                    origin, (_, _, names), _ = self._labels.decode(data)
+                    if not is_audience(origin.source):
+                        performers.update(dict.fromkeys(names))
         self._writer.flush()

@@ -1,7 +1,7 @@
 """The `props` node, which settles who holds each prop and where it is."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -89,7 +89,7 @@ class PropsNode(Node):
             self._log.info(f"refused a request: {error}", throttle_duration_sec=1.0)
         self._report()
 
-    def _on_moves(self, moves: list[PropMove]) -> None:
+    def _on_moves(self, moves: Iterable[PropMove]) -> None:
         for move in moves:
             at, turn = move.pose.position, move.pose.orientation
             position, rotation = [at.x, at.y, at.z], [turn.x, turn.y, turn.z, turn.w]

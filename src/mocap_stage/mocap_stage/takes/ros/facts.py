@@ -48,6 +48,11 @@ class Facts:
             if key[0] in world.GAME_FACTS:
                 yield key, *self._at(key, time_ns)
 
+    def props(self, time_ns: int) -> Any:
+        """None if the take has none."""
+        key = topics.PROPS, ""
+        return self._at(key, time_ns)[1] if key in self._history else None
+
     def unseen(self, time_ns: int) -> set[str]:
         """The roles that the audience was not allowed to see."""
         if (topics.CAST, "") not in self._history:

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import time
 from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
@@ -18,9 +19,12 @@ from mocap_core.poses import Poses
 from mocap_core.ros import messages, qos, topics
 from mocap_core.takes import Take
 from mocap_core.takes.bodies import encode_bodies
-from mocap_msgs.msg import EventId, Objects, Score
-from mocap_stage.takes.ros import definitions, world
+from mocap_msgs.msg import Event, EventId, Objects, Props, Score, Voice
+from mocap_stage.props.settings import NOBODY
+from mocap_stage.props.settings import SOURCE as PROPS_SOURCE
+from mocap_stage.takes.ros import definitions, surroundings, world
 from mocap_stage.takes.ros.facts import Facts, Key, decode
+from mocap_stage.takes.ros.speech import Speech
 from mocap_stage.takes.run import Run
 from mocap_stage.takes.schedule import Item
 
@@ -28,9 +32,13 @@ _STAGES_OWN = ("join", "leave", "rename")
 """The stage raises these again for the replayed bodies."""
 _NOT_REPLAYED = ("/clock", "/rosout", "/parameter_events", topics.DIAGNOSTICS)
 _OF_THE_NIGHT = (topics.COMPANY, topics.RECORDING, topics.REPLAY)
+_REQUESTS = (topics.PROP_REQUESTS, topics.PROP_MOVES, topics.SOURCE_OBJECTS, topics.SOURCE_VOICES)
+"""What came of these is in the take too."""
 _OTHER_QOS = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """Reliable and kept, which suits every subscriber."""
 _REMEMBERED_IDS = 4096
+_LOOK_S = 0.5
+"""How often to look whether a props node has come or gone."""
 
 _Id = tuple[str, int, int]
 
@@ -54,13 +62,19 @@ class Outlets:
         self._epoch, self._sequence = new_epoch(), 0
         self._ids: dict[_Id, EventId] = {}
         self._early_twins: dict[_Id, Callable[[], None]] = {}
+        self._speech: Speech | None = None
+        self._props_are_live, self._look_due_s = False, 0.0
+        self._props_writer: Publisher | None = None
+        self._props_shown: Props | None = None
 
+        self._route_speech()
         self._route_state(bodies, topics.SOURCE_SKELETONS, self._send_bodies)
         self._route_state(take.staged(topics.HANDS), topics.SOURCE_HANDS, _send_state)
         self._route_state(take.staged(topics.FACES), topics.SOURCE_FACES, _send_state)
         if whole_world:
-            self._route_state(take.topic(topics.OBJECTS), topics.OBJECTS, _send_objects)
+            self._route_objects()
             self._route_events(topics.EVENTS, self._send_event)
+            self._route_chat()
             for topic in world.TWINS:
                 self._route_events(topic, self._send_twin)
             self._route_others()
@@ -71,8 +85,10 @@ class Outlets:
         except MocapError as error:
             self._take.warn(f"on {item.topic}, {error}")
 
-    def begin(self) -> None:
-        """Before each run."""
+    def begin(self, run: Run) -> None:
+        if self._speech:
+            self._speech.begin(run)
+        self._look_for_props()
         self._standing.clear()
         self._ids.clear()
         self._early_twins.clear()
@@ -80,6 +96,7 @@ class Outlets:
     def update_facts(self, run: Run) -> None:
         if not self._whole_world:
             return
+        self._update_props(run)
         for key, since_ns, recorded in self._facts.of_games(run.position_ns):
             if self._standing.get(key) == since_ns:
                 continue
@@ -93,6 +110,8 @@ class Outlets:
             self._writers[key].publish(fact)
 
     def close(self) -> None:
+        if self._speech:
+            self._speech.close()
         for publisher in self._publishers:
             self._node.destroy_publisher(publisher)
 
@@ -111,12 +130,39 @@ class Outlets:
 
     def _route_events(self, topic: str, send: Callable[..., None]) -> None:
         if self._has(self._take.topic(topic), world.EVENTS[topic]):
-            publisher = self._publisher(world.EVENTS[topic], topic, qos.EVENTS)
-            self.routes[self._take.topic(topic)] = partial(send, publisher)
+            self.routes[self._take.topic(topic)] = partial(send, self._event_publisher(topic))
+
+    def _event_publisher(self, topic: str) -> Publisher:
+        """One for each topic, since DDS keeps the order of a publisher's messages only."""
+        name = self._node.resolve_topic_name(topic)
+        made = (each for each in self._publishers if each.topic_name == name)
+        return next(made, None) or self._publisher(world.EVENTS[topic], topic, qos.EVENTS)
+
+    def _route_speech(self) -> None:
+        voices, chat = self._take.topic(topics.VOICES), self._take.topic(topics.CHAT)
+        if self._has(voices, Voice) or self._has(chat, Event):
+            self._speech = Speech(self._node, self._facts)
+            if self._has(voices, Voice):
+                publisher = self._publisher(Voice, topics.SOURCE_VOICES, qos.STATE)
+                self.routes[voices] = partial(self._speech.send_voice, publisher)
+                self.state.add(voices)
+
+    def _route_chat(self) -> None:
+        """The relay writes `chat` and does not read it, so it goes out with the other events."""
+        if self._speech and self._has(chat := self._take.topic(topics.CHAT), Event):
+            send = partial(self._send_chat, self._speech)
+            self.routes[chat] = partial(send, self._event_publisher(topics.EVENTS))
+
+    def _route_objects(self) -> None:
+        recorded = self._take.topic(topics.OBJECTS)
+        if self._has(recorded, Objects):
+            driver = self._publisher(Objects, topics.SOURCE_OBJECTS, qos.STATE)
+            self._route_state(recorded, topics.OBJECTS, partial(self._send_objects, driver))
 
     def _route_others(self) -> None:
         """Unchanged, but never into the topics of this world or of another."""
         own = [f"/{each}" for each in (*world.STATE, *world.EVENTS, *world.FACTS, *_OF_THE_NIGHT)]
+        own += [f"/{each}" for each in _REQUESTS]
         for name, type in self._take.types.items():
             ours = type.startswith("mocap_msgs/") and name.endswith(tuple(own))
             if ours or name in self.routes or name in _NOT_REPLAYED:
@@ -145,10 +191,46 @@ class Outlets:
             origin = run.origin(item, frame.origin)
             publisher.publish(encode_bodies(origin, ids, names, poses[rows]))
 
+    def _send_objects(self, driver: Publisher, publisher: Publisher, item: Item, run: Run) -> None:
+        """Where a props node runs, the take drives its props, as any other node might."""
+        are_props = item.frame and item.frame.origin.source.endswith(PROPS_SOURCE)
+        _send_objects(driver if are_props and self._props_are_live else publisher, item, run)
+
+    def _look_for_props(self) -> None:
+        self._props_are_live = surroundings.props_are_live(self._node)
+        self._look_due_s = time.monotonic() + _LOOK_S
+
+    def _update_props(self, run: Run) -> None:
+        if not (fact := self._facts.props(run.position_ns)):
+            return
+        if time.monotonic() >= self._look_due_s:
+            self._look_for_props()
+        if self._props_are_live:
+            if self._props_writer:
+                self._publishers.remove(self._props_writer)
+                self._node.destroy_publisher(self._props_writer)
+            self._props_writer = self._props_shown = None
+        elif fact is not self._props_shown:
+            self._props_writer = self._props_writer or self._publisher(
+                Props, topics.PROPS, qos.FACT_WRITER
+            )
+            self._props_shown, shown = fact, copy.deepcopy(fact)
+            for prop in shown.props:  # Nothing would answer a grab
+                prop.holder, prop.held_by = "", NOBODY
+            self._props_writer.publish(shown)
+
+    def _send_chat(self, speech: Speech, publisher: Publisher, item: Item, run: Run) -> None:
+        if event := speech.line(item):
+            self._raise(publisher, event, item, run)
+
     def _send_event(self, publisher: Publisher, item: Item, run: Run) -> None:
         event = decode(item.data, publisher.msg_type)
-        if event.kind in _STAGES_OWN or event.performer in self._facts.unseen(item.time_ns):
-            return
+        if event.kind not in _STAGES_OWN and event.performer not in self._facts.unseen(
+            item.time_ns
+        ):
+            self._raise(publisher, event, item, run)
+
+    def _raise(self, publisher: Publisher, event: Event, item: Item, run: Run) -> None:
         # As the replayer's own, or a gateway would drop the events of a second pass as repeats.
         self._sequence += 1
         recorded, origin = _id(event.id), self._node.get_fully_qualified_name()

@@ -130,7 +130,7 @@ class Player:
         schedule.next_ns(start.position_ns)
         began_ns = time.monotonic_ns()
         run = Run(schedule, start, self._stamps, self._node.get_clock().now().nanoseconds)
-        outlets.begin()
+        outlets.begin(run)
         while True:
             for item in run.advance(time.monotonic_ns() - began_ns):
                 outlets.send(item, run)

@@ -11,8 +11,16 @@ CLOCK = "/clock"
 
 def _running_games(node: Node) -> list[str]:
     """The nodes that keep a score in this world."""
-    writers = node.get_publishers_info_by_topic(node.resolve_topic_name(topics.SCORE))
-    # Another replay keeps a score too, but scores nothing; a leading _ marks `mocap replay`.
+    return _writers(node, topics.SCORE)
+
+
+def props_are_live(node: Node) -> bool:
+    return bool(_writers(node, topics.PROPS))
+
+
+def _writers(node: Node, topic: str) -> list[str]:
+    writers = node.get_publishers_info_by_topic(node.resolve_topic_name(topic))
+    # Another replay writes facts too, but decides nothing; a leading _ marks `mocap replay`.
     names = {each.node_name for each in writers}
     return sorted(name for name in names - {node.get_name(), "replayer"} if name[0] != "_")
 

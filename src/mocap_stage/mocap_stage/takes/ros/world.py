@@ -14,6 +14,7 @@ STATE = {
     topics.HANDS: msg.Hands,
     topics.FACES: msg.Faces,
     topics.OBJECTS: msg.Objects,
+    topics.VOICES: msg.Voice,
 }
 TWINS = {
     topics.CUES: msg.Event,
@@ -23,6 +24,6 @@ TWINS = {
     topics.KICKS: msg.Kick,
 }
 """Each shares its id with an event on `events`."""
-EVENTS = {topics.EVENTS: msg.Event, topics.RECENTRES: msg.Event, **TWINS}
+EVENTS = {topics.EVENTS: msg.Event, topics.RECENTRES: msg.Event, topics.CHAT: msg.Event, **TWINS}
 GAME_FACTS = {topics.SCORE: msg.Score, topics.ARENA: msg.Arena}
-FACTS = {topics.RIG: msg.Rig, topics.CAST: msg.Cast, **GAME_FACTS}
+FACTS = {topics.RIG: msg.Rig, topics.CAST: msg.Cast, topics.PROPS: msg.Props, **GAME_FACTS}
