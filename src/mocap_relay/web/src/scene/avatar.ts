@@ -1,17 +1,17 @@
 /** One wearer's copy of a glTF or VRM avatar. */
 
 import type { VRM } from "@pixiv/three-vrm";
-import type { Mesh, Object3D } from "three";
-import { MathUtils, Matrix4, SkinnedMesh, Vector3 } from "three";
+import type { Matrix4, Mesh, Object3D, Vector3 } from "three";
+import { MathUtils } from "three";
 
 import { Joint } from "../client";
 import type { Weights } from "./blend-shapes";
 import { plainName, translate } from "./blend-shapes";
-import { MASK, maskFront } from "./faces";
-import { findHumanoid, lineage } from "./humanoid";
+import type { Measures } from "./fitting";
+import { measure } from "./fitting";
+import { findHumanoid } from "./humanoid";
 import type { Body } from "./mannequins";
 import type { Instance, Model } from "./model";
-import { MODEL_HEIGHTS } from "./physique";
 import { Puppet } from "./puppet";
 
 /** Not zero, since hair springs invert the head's matrix. */
@@ -21,12 +21,6 @@ const LONGEST_STEP = 0.05;
 /** Degrees. A VRM scales this down to its own eyes' range. */
 const FULL_GAZE = 90;
 
-/** What takes a pass over every vertex, and so is found once for each model. */
-interface Measures {
-  floor: number;
-  /** From a mannequin's head to this one's bone. */
-  mask: Matrix4;
-}
 const measured = new WeakMap<Model, Measures>();
 
 export class Avatar {
@@ -132,47 +126,4 @@ function shapesOf(meshes: Mesh[], vrm?: VRM): Shapes {
   }
   if (vrm?.lookAt) for (const way of ["left", "right", "up", "down"]) shapes.set(`look${way}`, []);
   return shapes;
-}
-
-function measure(meshes: Mesh[], { bones, rest }: Puppet): Measures {
-  const [head, origin] = [bones[Joint.head]!, rest[Joint.head]!];
-  const skull: Vector3[] = [];
-  const point = new Vector3();
-  let floor = rest[Joint.left_foot]!.z;
-  for (const mesh of meshes) {
-    const onHead = headTest(mesh, head);
-    for (let i = 0; i < mesh.geometry.attributes.position.count; i++) {
-      floor = Math.min(floor, mesh.getVertexPosition(i, point).applyMatrix4(mesh.matrixWorld).z);
-      if (onHead(i)) skull.push(point.clone().sub(origin));
-    }
-  }
-  if (!Number.isFinite(floor)) throw new Error("it has a vertex that is not a number");
-  const mask = fitMask(skull, (origin.z - floor) / MODEL_HEIGHTS.head);
-  mask.premultiply(new Matrix4().makeTranslation(origin));
-  return { floor, mask: mask.premultiply(head.matrixWorld.clone().invert()) };
-}
-
-/** Whether a vertex moves mostly with the head. */
-function headTest(mesh: Mesh, head: Object3D): (vertex: number) => boolean {
-  if (!(mesh instanceof SkinnedMesh)) {
-    const carried = lineage(mesh).includes(head);
-    return () => carried;
-  }
-  const { skinIndex, skinWeight } = mesh.geometry.attributes;
-  const carried = mesh.skeleton.bones.map((bone) => lineage(bone).includes(head));
-  return (vertex) =>
-    [0, 1, 2, 3].some(
-      (k) => skinWeight.getComponent(vertex, k) >= 0.5 && carried[skinIndex.getComponent(vertex, k)],
-    );
-}
-
-/** Sizes the mask to the front of a head, and moves it forward until nothing pokes through. */
-function fitMask(skull: Vector3[], usualSize: number): Matrix4 {
-  // Hair hangs behind and below, and hats spread above.
-  const cheeks = skull.filter(({ x, z }) => x > 0 && z > 0 && z < 2 * MASK.z * usualSize);
-  const width = cheeks.reduce((most, { y }) => Math.max(most, Math.abs(y)), 0);
-  const size = MathUtils.clamp((0.9 * width) / MASK.width, usualSize, 2.5 * usualSize);
-  const pokes = skull.map(({ x, y, z }) => x - size * maskFront(y / size, z / size));
-  const forward = pokes.reduce((most, poke) => (poke > most ? poke : most), -0.03 * size);
-  return new Matrix4().makeScale(size, size, size).setPosition(forward + 0.003 * size, 0, 0);
 }
