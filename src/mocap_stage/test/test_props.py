@@ -167,9 +167,11 @@ def test_a_prop_spins_only_while_free_and_goes_back_when_left_alone():
     room.ask("Ann", "grab", "top")
     room.run(1)
     assert room.turn("top").as_rotvec(degrees=True) == pytest.approx([0, 0, 55])
-    room.move("Ann", "top", (5, 0, 1))
+    tilted = Rotation.random(random_state=0)
+    room.move("Ann", "top", (5, 0, 1), tilted)
     room.ask("Ann", "release", "top")
     room.run(2.9)
+    assert room.turn("top").approx_equal(Rotation.from_euler("z", 261, degrees=True) * tilted)
     assert room.at("top")[0] == 5
     room.run(0.2)
     assert room.at("top")[0] == 0

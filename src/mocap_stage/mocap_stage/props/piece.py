@@ -53,17 +53,24 @@ class Piece:
                     unit(quat.multiply(turn, rotation)),
                     min(max(size * ratio, SMALLEST_M), LARGEST_M),
                 )
-        self.places[prop] = to._replace(rotation=unit(to.rotation))
+        self.places[prop] = to
 
     def behave(self, seconds: float) -> None:
         """What it does while it is free. A group follows its first member that spins, or falls."""
         if spinner := next((prop for prop in self.places if prop.spin), None):
-            self._turn(spinner, Z * math.radians(spinner.spin) * seconds)
+            self._spin(spinner, math.radians(spinner.spin) * seconds)
         faller = next((prop for prop in self.places if prop.fall), None)
         if not faller:
             self.velocity = np.zeros(3)
         elif not self.resting:
             self._fall(faller, seconds)
+
+    def _spin(self, prop: Prop, angle: float) -> None:
+        """In plain floats: it runs for ever, and NumPy costs ten times as much for one turn."""
+        position, rotation, size = self.places[prop]
+        (x, y, z, w), c, s = rotation.tolist(), math.cos(angle / 2), math.sin(angle / 2)
+        turned = np.array([c * x - s * y, c * y + s * x, c * z + s * w, c * w - s * z])
+        self.carry(prop, Place(position, turned, size))
 
     def _fall(self, prop: Prop, seconds: float) -> None:
         shift, self.velocity = flight.fly(self._height(prop), self.velocity, prop.bounce, seconds)
@@ -79,14 +86,11 @@ class Piece:
         tilt = flight.tilt(prop.shape, self.places[prop].rotation) * (len(self.places) == 1)
         angle, most = math.hypot(*tilt), TOPPLE_RATE * seconds
         self.resting = angle <= most
-        self._turn(prop, tilt if self.resting else tilt * most / angle)
+        turn = quat.from_rotvec(tilt if self.resting else tilt * most / angle)
+        place = self.places[prop]
+        self.carry(prop, place._replace(rotation=quat.multiply(turn, place.rotation)))
         place = self.places[prop]
         self.carry(prop, place._replace(position=place.position - Z * self._height(prop)))
-
-    def _turn(self, prop: Prop, rotvec: Floats) -> None:
-        place = self.places[prop]
-        rotation = quat.multiply(quat.from_rotvec(rotvec), place.rotation)
-        self.carry(prop, place._replace(rotation=rotation))
 
     def _height(self, faller: Prop) -> float:
         lowest = min(
