@@ -12,6 +12,7 @@ from mocap_relay.codec.decoder import Decoder
 from mocap_relay.protocol import TICKS_PER_SECOND, Malformed
 
 GOLDEN = json.loads((Path(__file__).parents[2] / "testing/golden/protocol.json").read_text())
+WORLD = json.loads((Path(__file__).parents[2] / "testing/golden/world.json").read_text())
 
 
 def ticks(record):
@@ -109,3 +110,15 @@ def test_damaged_messages_get_the_same_verdict_as_in_python(csharp):
                 assert ticks(record) == expected.stamps[index]
                 assert np.allclose(positions[0], expected.poses.positions[index, 0], atol=1e-4)
     assert 100 < refused < 900
+
+
+def test_golden_named_messages(csharp):
+    read = csharp("golden", WORLD)
+    assert read["voice"] == WORLD["voice"]["name"]
+    assert read["picture"] == [WORLD["picture"]["name"], WORLD["picture"]["jpeg"]]
+    hands = WORLD["hands"]
+    assert read["left"] == hands["left"]
+    right = [hands["right"].get(str(joint), hands["others"]) for joint in range(15)]
+    np.testing.assert_allclose(read["right"], right, atol=1e-6)
+    assert read["weights"] == pytest.approx(WORLD["face"]["weights"])
+    assert bytes.fromhex(read["move"]) == bytes.fromhex(WORLD["move"]["hex"])

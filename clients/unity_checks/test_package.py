@@ -57,26 +57,31 @@ def test_each_component_is_in_a_file_of_its_own_name():
     assert all(name == stem for name, stem in found)
 
 
-@pytest.fixture(scope="module")
-def engine(dotnet):
-    no_bodies = ["-nowarn:CS0626,CS0824"]
-    return dotnet.library("UnityEngine", CHECKS / "reference", options=no_bodies)
-
-
-@pytest.mark.parametrize("defines", ["UNITY_STANDALONE", "UNITY_WEBGL", "UNITY_WEBGL;UNITY_EDITOR"])
-def test_the_components_and_the_sample_compile(dotnet, engine, defines):
-    def build(name, folder, *references):
+@pytest.mark.parametrize(
+    "defines",
+    [
+        "UNITY_STANDALONE",
+        "UNITY_ANDROID;MOCAP_STATIC_OPUS",
+        "UNITY_WEBGL",
+        "UNITY_WEBGL;UNITY_EDITOR",
+    ],
+)
+def test_the_components_and_the_sample_compile(dotnet, defines):
+    def build(name, folder, *references, options=()):
         target = f"{defines.replace(';', '-')}/{name}"
-        return dotnet.library(target, PACKAGE / folder, *references, options=[f"-define:{defines}"])
+        options = [f"-define:{defines}", *options]
+        return dotnet.library(target, PACKAGE / folder, *references, options=options)
 
     core = build("Mocap.Core", "Runtime/Core")
     if "EDITOR" not in defines:  # Only the core's choice of socket depends on that.
+        no_bodies = ["-nowarn:CS0626,CS0824"]
+        engine = build("UnityEngine", CHECKS / "reference", options=no_bodies)
         components = build("Mocap.Unity", "Runtime/Components", core, engine)
         build("Sample", "Samples~", core, components, engine)
 
     in_browser = defines == "UNITY_WEBGL"
     assert (b"MocapSocketOpen" in core.read_bytes()) == in_browser
-    for absent_from_browsers in (b"System.Net", b"System.Threading.Tasks"):
+    for absent_from_browsers in (b"System.Net", b"System.Threading.Tasks", b"opus_encode_float"):
         assert (absent_from_browsers in core.read_bytes()) != in_browser
 
 

@@ -155,3 +155,33 @@ def test_an_xr_rig_in_a_t_pose_gives_the_rigs_joints(csharp):
     expected = about_z(0.7).apply([[0, 0, 1.6], [0, 0.72, 1.4], [0, -0.72, 1.4]])
     assert np.allclose(np.array(pose["positions"])[joints], expected, atol=1e-5)
     assert angles(about_z(0.7), np.array(pose["rotations"])[joints]).max() < 1e-4
+
+
+def test_curled_fingers_with_odd_rest_rotations_take_the_performers(csharp, turns):
+    model, random = Model(legs=1.0), np.random.default_rng(2)
+    steps = random.integers(-50, 50, (2, 15, 3))
+    axes = Rotation.random(15, random_state=6)
+    given = {"rest": model.rest, "performer": performer([1, 2, 0.9], turns)}
+    given["hands"] = (b"\x03" + steps.astype(np.int8).tobytes()).hex()
+    for side, outward in zip(rig.SIDES, (1, -1), strict=True):
+        wrist = model.turns(model.rest)[rig.index(f"{side}_hand")]
+        given[side] = []
+        for finger in range(5):
+            position = np.array([0.02 * finger, 0.08 * outward, 0])
+            for joint in range(3):
+                # The thumb is taken as modelled, and a last bone shows no direction.
+                curl = Rotation.from_rotvec(
+                    [-0.3 * outward * min(joint + 1, 2) * (finger > 0), 0, 0]
+                )
+                rotation = wrist * curl * axes[3 * finger + joint]
+                given[side].append([wrist.apply(position).tolist(), rotation.as_quat().tolist()])
+                position = position + curl.apply([0, 0.03 * outward, 0])
+    given["right"][12:] = [None] * 3
+
+    driven = csharp("fingers", given)
+    for side, vectors, bones in zip(rig.SIDES, 0.025 * steps, (15, 12), strict=True):
+        for joint in range(bones):
+            expected = turns[rig.index(f"{side}_hand")]
+            for link in range(joint - joint % 3, joint + 1):
+                expected = expected * Rotation.from_rotvec(vectors[link])
+            assert angles(expected * axes[joint], driven[side][joint]) < 1e-4

@@ -113,9 +113,9 @@ static class Commands
         ("rotations", Json.Array(pose.Rotations.Take(pose.Count).Select(Write))),
         ("confidences", Json.Array(pose.Confidences.Take(pose.Count).Select(level => (Json)(int)level))));
 
-    static Json Write(Quat q) => Json.Array([q.X, q.Y, q.Z, q.W]);
+    public static Json Write(Quat q) => Json.Array([q.X, q.Y, q.Z, q.W]);
 
-    static Quat ReadQuat(Json q) =>
+    public static Quat ReadQuat(Json q) =>
         new((float)q[0].AsNumber(), (float)q[1].AsNumber(), (float)q[2].AsNumber(), (float)q[3].AsNumber());
 
     static Json Each(Json list, Func<Json, Json> convert) => Json.Array(list.Items.Select(convert));

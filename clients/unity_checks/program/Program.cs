@@ -26,6 +26,11 @@ static class Program
             "rewrite-json" => Commands.RewriteJson(given),
             "retarget" => Commands.Retarget(given),
             "xr" => Commands.Xr(given),
+            "golden" => WorldCommands.Golden(given),
+            "fingers" => WorldCommands.Fingers(given),
+            "speak" => WorldCommands.Speak(given),
+            "hear" => WorldCommands.Hear(given),
+            "race" => WorldCommands.Race(given),
             "join" => LivePlayer.Run(given),
             _ => throw new ArgumentException($"no command {arguments[0]}"),
         });

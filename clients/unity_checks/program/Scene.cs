@@ -15,15 +15,16 @@ sealed class Scene
     public const double Frame = 0.01;
 
     public readonly MocapClient Client;
-    public readonly List<Link> Links = [];
+    public readonly List<Link> Links = [], MediaLinks = [];
     public readonly List<Disconnection> Disconnections = [];
 
     public Scene(bool welcomed = true, string role = "spectator")
     {
-        Client = new MocapClient(_ =>
+        Client = new MocapClient(address =>
         {
-            Links.Add(new Link(this));
-            return Link;
+            List<Link> links = address.AbsolutePath == "/media" ? MediaLinks : Links;
+            links.Add(new Link(this));
+            return links[^1];
         });
         Client.Disconnected += Disconnections.Add;
         Client.Connect(new Invitation("http://127.0.0.1:3000"));
@@ -33,6 +34,7 @@ sealed class Scene
 
     public double Now { get; set; }
     public Link Link => Links[^1];
+    public Link Media => MediaLinks[^1];
     public Subject Subject => Client.World.Subjects.Single();
 
     public void Step() => Client.Update(Now += Frame);
@@ -63,8 +65,26 @@ sealed class Scene
 
     public void Welcome(string seen = "{}", string role = "spectator")
     {
-        Say($"{{'type':'welcome','version':1,'world':'w','role':'{role}','name':'Me','time':{(Json)(Epoch + Now)},'seen':{seen}}}");
+        Say($"{{'type':'welcome','version':1,'world':'w','role':'{role}','name':'Me','ticket':'t{Links.Count}','time':{(Json)(Epoch + Now)},'seen':{seen}}}");
         Say("{'type':'roster','added':[{'slot':0,'name':'Zoë','kind':'performer'}]}");
+    }
+
+    public void Fact(string key, string value) => Say($"{{'type':'fact','key':'{key}','value':{value}}}");
+
+    public void Reconnect()
+    {
+        Close(1006);
+        AwaitAttempt();
+        Welcome();
+    }
+
+    /// <summary>Waits for the client's next media connection, and welcomes it.</summary>
+    public void OpenMedia()
+    {
+        Client.Media.Enabled = true;
+        for (double start = Now; MediaLinks.Count == 0 || Media.Disposed; Step()) Check.That(Now - start < 60);
+        Media.Deliver(MessageKind.Text, "{\"type\":\"welcome\"}"u8.ToArray(), Now);
+        Step();
     }
 
     public void Close(int code)
@@ -79,14 +99,20 @@ sealed class Scene
 
     public static long Ticks(double time) => (long)Math.Round((Epoch + time) * 1e4);
 
-    public static byte[] State(double captured, double x, double yaw = 0, int flags = 0)
+    public static byte[] Named(int kind, double captured, string name, byte[] content)
+    {
+        byte[] text = Encoding.UTF8.GetBytes(name);
+        return [(byte)kind, .. BitConverter.GetBytes(Ticks(captured))[..6], (byte)text.Length, 0, .. text, .. content];
+    }
+
+    public static byte[] State(double captured, double x, double yaw = 0, int flags = 0, int slot = 0)
     {
         var bits = new List<bool>();
         void Put(long value, int width) => bits.AddRange(Enumerable.Range(0, width).Select(i => (value >> i & 1) != 0));
         Put(1, 8);
         Put(Ticks(captured), 48);
         Put(1, 16);
-        Put(0, 8);
+        Put(slot, 8);
         Put(flags | 1, 8);
         foreach (double[] triple in new[] { new[] { x / 0.002, 0, 0 }, [0, 0, yaw / 0.012] })
         {

@@ -9,6 +9,9 @@ namespace Mocap
     {
         HumanoidBones bones;
 
+        protected override string Obstacle =>
+            Client.CanPerform ? null : "a spectator may not send a whole body; join with a performer's invitation";
+
         protected override void Attach()
         {
             try

@@ -20,10 +20,21 @@ namespace Mocap
         [Tooltip("Counts only on a gateway without tokens.")]
         public string playerName = "";
 
+        [Tooltip("Whether to be sent fingers and blend shapes. Read on connecting.")]
+        public bool handsAndFaces = true;
+
         public UnityEvent connected = new UnityEvent();
         public UnityEvent<string> disconnected = new UnityEvent<string>();
 
+        [Tooltip("Why the show declined something, such as a line of chat. Show it to the player.")]
+        public UnityEvent<string> noticed = new UnityEvent<string>();
+
+        static readonly System.Diagnostics.Stopwatch Clock = System.Diagnostics.Stopwatch.StartNew();
+
         string lastWarning;
+
+        /// <summary>Seconds on the clock that clients are given. Unlike Unity's, the audio thread may read it.</summary>
+        public static double Now => Clock.Elapsed.TotalSeconds;
 
         /// <summary>The first one enabled. Components use it unless they are given another.</summary>
         public static MocapConnection Main { get; private set; }
@@ -35,6 +46,7 @@ namespace Mocap
         {
             try
             {
+                Client.HandsAndFaces = handsAndFaces;
                 Client.Connect(new Invitation(address, token, world, playerName));
             }
             catch (ArgumentException error)
@@ -49,6 +61,8 @@ namespace Mocap
         {
             Client.Connected += OnConnected;
             Client.Disconnected += OnDisconnected;
+            Client.Self.Noticed += OnNoticed;
+            Client.Media.Disconnected += cause => Warn($"reconnecting voice and pictures: {cause}");
         }
 
         void OnEnable()
@@ -64,7 +78,7 @@ namespace Mocap
             Update(); // Tells everyone that the subjects have left.
         }
 
-        void Update() => Client.Update(Time.realtimeSinceStartupAsDouble);
+        void Update() => Client.Update(Now);
 
         void OnConnected()
         {
@@ -75,9 +89,20 @@ namespace Mocap
         void OnDisconnected(Disconnection cause)
         {
             if (cause.IsFinal) Debug.LogError($"Mocap: refused: {cause}", this);
-            else if (cause.Reason != lastWarning) Debug.LogWarning($"Mocap: reconnecting: {cause}", this);
-            lastWarning = cause.Reason;
+            else Warn($"reconnecting: {cause}");
             disconnected.Invoke(cause.Reason);
+        }
+
+        void OnNoticed(Notice notice)
+        {
+            Warn($"{notice.About}: {notice.Message}");
+            noticed.Invoke(notice.Message);
+        }
+
+        void Warn(string warning)
+        {
+            if (warning != lastWarning) Debug.LogWarning($"Mocap: {warning}", this);
+            lastWarning = warning;
         }
     }
 }

@@ -12,12 +12,16 @@ namespace Mocap
         public bool scaleTravel = true;
 
         HumanoidBones bones;
+        FingerBones left, right;
 
         protected override void Attach()
         {
             try
             {
-                bones ??= new HumanoidBones(GetComponentInChildren<Animator>(), Origin);
+                var animator = GetComponentInChildren<Animator>();
+                bones ??= new HumanoidBones(animator, Origin);
+                left ??= new FingerBones(animator, bones, RigJoint.LeftHand, Origin);
+                right ??= new FingerBones(animator, bones, RigJoint.RightHand, Origin);
             }
             catch (ArgumentException error)
             {
@@ -38,6 +42,8 @@ namespace Mocap
                 if (bone != null)
                     bone.rotation = Origin.ToScene(bones.Retargeter.BoneRotation(subject.Pose, (RigJoint)joint));
             }
+            left.Show(subject.Pose, subject.LeftHand, Origin);
+            right.Show(subject.Pose, subject.RightHand, Origin);
         }
     }
 }

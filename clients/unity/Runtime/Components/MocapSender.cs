@@ -12,6 +12,10 @@ namespace Mocap
         protected readonly BodyPose Body = new BodyPose();
 
         double due;
+        bool warned;
+
+        /// <summary>Why no body may be sent now, or null. An operator can change that at any time.</summary>
+        protected abstract string Obstacle { get; }
 
         protected abstract void Send();
 
@@ -20,8 +24,10 @@ namespace Mocap
             double now = Time.realtimeSinceStartupAsDouble;
             if (Client.State != ClientState.Connected || now < due) return;
             due = Math.Max(due + 1.0 / rate, now);
-            if (Client.CanPerform) Send();
-            else Fail($"a {Client.Role} may not send a body; join with a performer's invitation");
+            string obstacle = Obstacle;
+            if (obstacle == null) Send();
+            else if (!warned) Debug.LogWarning($"Mocap: {GetType().Name} on {name}: {obstacle}", this);
+            warned = obstacle != null;
         }
     }
 }

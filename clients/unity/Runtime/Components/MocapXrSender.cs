@@ -17,6 +17,10 @@ namespace Mocap
 
         public XrOffsets offsets = new XrOffsets();
 
+        protected override string Obstacle => Client.CanPerform || Client.Self.Presence.Place != PlaceKind.None
+            ? null
+            : "a spectator needs a place to have a body; add a Mocap Presence";
+
         protected override void Send()
         {
             if (head == null)

@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Linq;
 
 namespace Mocap
 {
@@ -9,10 +10,12 @@ namespace Mocap
         readonly Dictionary<int, Subject> roster = new Dictionary<int, Subject>();
         readonly List<Subject> subjects = new List<Subject>();
         readonly Dictionary<string, Json> facts = new Dictionary<string, Json>();
+        readonly NamedReader named = new NamedReader();
         readonly StateDecoder decoder;
         readonly Traffic traffic;
         readonly Queue<Action> notices;
         EventLedger ledger = new EventLedger();
+        Prop[] props = Array.Empty<Prop>();
         double arrival, gatewayArrival;
 
         internal World(Traffic traffic, Queue<Action> notices)
@@ -26,12 +29,23 @@ namespace Mocap
         public event Action<Subject> Appeared;
 
         public event Action<Subject> Renamed;
+
+        /// <summary>A performer has another avatar, or has joined or left the audience.</summary>
+        public event Action<Subject> Restyled;
+
         public event Action<Subject> Left;
 
         /// <summary>Each event once and in order, even across a reconnection.</summary>
         public event Action<ShowEvent> Happened;
 
         public event Action<MissedEvents> Missed;
+
+        /// <summary>Raised after <see cref="Happened"/>, for the events that are chat. Your own lines come too.</summary>
+        public event Action<ChatLine> Chatted;
+
+        public event Action<Reaction> Reacted;
+
+        public event Action<bool> RecordingChanged;
 
         /// <summary>A key, such as "score/basketball", and its new value.</summary>
         public event Action<string, Json> FactChanged;
@@ -42,6 +56,16 @@ namespace Mocap
         public IReadOnlyList<Subject> Subjects => subjects;
 
         public IReadOnlyDictionary<string, Json> Facts => facts;
+
+        public Venue Venue { get; private set; } = new Venue(Json.Null);
+
+        /// <summary>Everyone must be shown this. It stays as it was while the connection is down.</summary>
+        public bool IsRecording { get; private set; }
+
+        /// <summary>The names of the blend shapes that <see cref="Face.Weights"/> holds.</summary>
+        public IReadOnlyList<string> Shapes { get; private set; } = Array.Empty<string>();
+
+        public IReadOnlyList<Prop> Props => props;
 
         public int PerformerCount
         {
@@ -56,14 +80,41 @@ namespace Mocap
         internal Json Seen => ledger.Seen;
 
         /// <returns>The subject with this name, or null.</returns>
-        public Subject Find(string name)
+        public Subject Find(string name) => FindPerformer(name) ?? FindObject(name);
+
+        /// <returns>What the show says of the prop with this name, or null.</returns>
+        public Prop FindProp(string name)
         {
-            foreach (Subject subject in subjects)
+            foreach (Prop prop in props)
             {
-                if (subject.Name == name) return subject;
+                if (prop.Name == name) return prop;
             }
             return null;
         }
+
+        /// <returns>The name of the nearest prop that can be held and whose surface is within reach, or null.</returns>
+        public string PropNear(Vec3 point, float reach, Func<Prop, bool> wanted = null) => (
+            from prop in props
+            where prop.HeldBy != "nobody" && (wanted == null || wanted(prop))
+            let subject = FindObject(prop.Name)
+            where subject != null
+            let distance = (subject.Pose.Positions[0] - point).Length - subject.Size / 2
+            where distance <= reach
+            orderby distance
+            select prop.Name).FirstOrDefault();
+
+        /// <returns>The performers whose heads are within range and 60° of a unit direction, nearest first.</returns>
+        public IEnumerable<string> InView(Vec3 eye, Vec3 direction, float range) =>
+            from subject in subjects
+            where subject.IsPerformer
+            let toward = subject.Head - eye
+            where toward.Length <= range && Vec3.Dot(toward, direction) > toward.Length / 2
+            orderby toward.Length
+            select subject.Name;
+
+        internal Subject FindPerformer(string name) => Find(name, performer: true);
+
+        internal Subject FindObject(string name) => Find(name, performer: false);
 
         internal void Welcome(Json message)
         {
@@ -79,6 +130,13 @@ namespace Mocap
             foreach (int slot in new List<int>(roster.Keys)) Remove(slot);
             decoder.ForgetAll();
             facts.Clear();
+            (props, Shapes, Venue) = (Array.Empty<Prop>(), Array.Empty<string>(), new Venue(Json.Null));
+        }
+
+        internal void SetRecording(bool on)
+        {
+            if (on != IsRecording) notices.Enqueue(() => RecordingChanged?.Invoke(on));
+            IsRecording = on;
         }
 
         /// <returns>False if the message is not about the world.</returns>
@@ -92,13 +150,12 @@ namespace Mocap
                     return true;
                 case "fact":
                     string key = message["key"].AsString();
-                    facts[key] = message["value"];
+                    Learn(key, message["value"]);
                     notices.Enqueue(() => FactChanged?.Invoke(key, message["value"]));
                     return true;
                 case "event":
                     var happened = new ShowEvent(message);
-                    if (ledger.Accept(happened.Stream, happened.Sequence))
-                        notices.Enqueue(() => Happened?.Invoke(happened));
+                    if (ledger.Accept(happened.Stream, happened.Sequence)) Announce(happened);
                     return true;
                 case "missed":
                     var missed = new MissedEvents(message);
@@ -118,9 +175,49 @@ namespace Mocap
             return decoder.Decode(data, length);
         }
 
+        internal void ReadDetail(in Incoming incoming, double arrived)
+        {
+            NamedMessage message = named.Read(incoming);
+            Subject whose = FindPerformer(message.Name);
+            if (message.Kind == Wire.Hands) Hand.Read(message, arrived, whose?.LeftHand, whose?.RightHand);
+            if (message.Kind == Wire.Face) Face.Read(message, arrived, whose?.Face);
+        }
+
         internal void Play(double now)
         {
-            foreach (Subject subject in subjects) subject.Time = subject.Buffer.Sample(now, subject.Pose);
+            foreach (Subject subject in subjects) subject.Play(now);
+            // A prop stays in the hand of someone whose body is waiting for their voice.
+            foreach (Prop prop in props)
+            {
+                if (prop.Holder != "" && FindPerformer(prop.Holder) is Subject holder)
+                    FindObject(prop.Name)?.Buffer.WaitFor(now - holder.Time);
+            }
+        }
+
+        Subject Find(string name, bool performer)
+        {
+            foreach (Subject subject in subjects)
+            {
+                if (subject.Name == name && subject.IsPerformer == performer) return subject;
+            }
+            return null;
+        }
+
+        void Learn(string key, Json value)
+        {
+            facts[key] = value;
+            if (key == "venue") Venue = new Venue(value);
+            if (key == "shapes") Shapes = value.AsStrings();
+            if (key == "props") props = value.Items.Select(prop => new Prop(prop)).ToArray();
+            if (key == "recording") SetRecording(value["on"].AsBool());
+        }
+
+        void Announce(ShowEvent what)
+        {
+            notices.Enqueue(() => Happened?.Invoke(what));
+            if (what.Kind == "chat") notices.Enqueue(() => Chatted?.Invoke(new ChatLine(what)));
+            if (what.Kind == "reaction" && Wire.Parse<ReactionKind>(what.Details["name"]) is ReactionKind kind)
+                notices.Enqueue(() => Reacted?.Invoke(new Reaction(kind, what.Details)));
         }
 
         void Show(PoseRecord record)
@@ -142,12 +239,15 @@ namespace Mocap
         {
             int slot = SlotNumber(entry["slot"]);
             if (!roster.TryGetValue(slot, out Subject subject)) roster[slot] = subject = new Subject();
-            string name = entry["name"].AsString();
+            string name = entry["name"].AsString(), avatar = entry["avatar"].AsString();
+            bool audience = entry["audience"].AsBool();
             if (!subject.Buffer.IsEmpty && name != subject.Name)
                 notices.Enqueue(() => Renamed?.Invoke(subject));
-            subject.Name = name;
+            else if (!subject.Buffer.IsEmpty && (avatar, audience) != (subject.Avatar, subject.IsAudience))
+                notices.Enqueue(() => Restyled?.Invoke(subject));
+            (subject.Name, subject.Avatar, subject.IsAudience) = (name, avatar, audience);
             subject.Kind = entry["kind"].AsString();
-            subject.Size = (float)entry["size"].AsNumber();
+            subject.RosterSize = (float)entry["size"].AsNumber();
         }
 
         void Remove(int slot)

@@ -102,6 +102,8 @@ namespace Mocap
             }
         }
 
+        internal Quat TPoseRotation(RigJoint joint) => tPose.Rotation(joint);
+
         bool Has(int joint) => tPose.Confidences[joint] != Confidence.Lost;
 
         static Vec3 Pelvis(BodyPose pose) =>

@@ -41,6 +41,8 @@ namespace Mocap
 
         public string AsString(string fallback = "") => value as string ?? fallback;
 
+        public IReadOnlyList<string> AsStrings() => Items.Select(item => item.AsString()).ToArray();
+
         public Vec3 AsVec3() =>
             new Vec3((float)this[0].AsNumber(), (float)this[1].AsNumber(), (float)this[2].AsNumber());
 

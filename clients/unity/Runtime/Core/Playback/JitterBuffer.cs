@@ -14,6 +14,7 @@ namespace Mocap
         readonly List<PoseRecord> records = new List<PoseRecord>();
         readonly Stack<PoseRecord> spare = new Stack<PoseRecord>();
         readonly PlayoutDelay delay = new PlayoutDelay();
+        double otherDelay = double.NegativeInfinity;
 
         public bool IsEmpty => records.Count == 0;
 
@@ -30,10 +31,14 @@ namespace Mocap
             records.Add(copy);
         }
 
+        /// <summary>Asks the next sample to drift toward this delay, if it is longer than our own.</summary>
+        public void WaitFor(double seconds) => otherDelay = seconds;
+
         /// <returns>The capture time that the pose shows.</returns>
         public double Sample(double now, BodyPose pose)
         {
-            double time = delay.Advance(now);
+            double time = delay.Advance(now, otherDelay);
+            otherDelay = double.NegativeInfinity;
             // Two records stay behind the playhead, to predict from.
             while (records.Count > 2 && records[2].Time <= time) DropOldest();
             int index = records.Count > 1 && records[1].Time <= time ? 1 : 0;

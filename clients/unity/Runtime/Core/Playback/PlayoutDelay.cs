@@ -23,11 +23,13 @@ namespace Mocap
         readonly double[] gaps = new double[7];
         long gapCount, latencyCount;
         double windowEnd, peak, peakBefore, least, leastBefore;
-        double target, delay, lastNow;
+        double delay, lastNow;
         bool settled;
 
         /// <summary>The median of the recent gaps, so that one outage does not count.</summary>
         public double UsualGap { get; private set; }
+
+        public double Target { get; private set; }
 
         public void AddGap(double gap)
         {
@@ -64,12 +66,14 @@ namespace Mocap
             peak = Math.Max(peak, latency);
             least = Math.Min(least, latency);
             double ceiling = Math.Min(least, leastBefore) + MaxJitter;
-            target = Math.Min(Math.Max(peak, peakBefore), ceiling) + UsualGap;
+            Target = Math.Min(Math.Max(peak, peakBefore), ceiling) + UsualGap;
         }
 
+        /// <param name="other">The delay of something to keep in step with, if that is a little longer.</param>
         /// <returns>The capture time to show now.</returns>
-        public double Advance(double now)
+        public double Advance(double now, double other)
         {
+            double target = Scalar.Clamp(other, Target, Target + Voice.MaxWait);
             double step = MaxSpeedChange * Math.Max(0, now - lastNow);
             bool jump = !settled || Math.Abs(target - delay) > MaxDrift;
             delay = jump ? target : Scalar.Clamp(target, delay - step, delay + step);

@@ -30,7 +30,7 @@ namespace Mocap
         public string World { get; }
         public string Name { get; }
 
-        static string Given(string text) => string.IsNullOrWhiteSpace(text) ? null : text.Trim();
+        internal static string Given(string text) => string.IsNullOrWhiteSpace(text) ? null : text.Trim();
 
         static string Parameter(Uri page, string key)
         {
