@@ -75,10 +75,12 @@ export function poseAt(time: number, x: number, joints = 1, flags: Partial<Pose>
 export class FakeSocket {
   readonly sent: { at: number; data: string | Uint8Array }[] = [];
   closed = false;
+  backlog = 0;
 
   constructor(
     readonly listener: SocketListener,
     readonly createdAt: number,
+    readonly url: string,
   ) {}
 
   json(type: string): Record<string, unknown>[] {
@@ -92,7 +94,7 @@ export class FakeSocket {
     this.listener.received(JSON.stringify(message));
   }
 
-  welcome(seen = {}): void {
+  welcome(seen = {}, more = {}): void {
     this.listener.opened();
     this.say({
       type: "welcome",
@@ -102,6 +104,7 @@ export class FakeSocket {
       name: "",
       time: 1000,
       seen,
+      ...more,
     });
   }
 }
@@ -126,11 +129,12 @@ export class FakePlatform implements Platform {
     return () => this.timers.delete(timer);
   }
 
-  connect(_url: string, listener: SocketListener) {
-    const socket = new FakeSocket(listener, this.time);
+  connect(url: string, listener: SocketListener) {
+    const socket = new FakeSocket(listener, this.time, url);
     this.sockets.push(socket);
     return {
       send: (data: string | Uint8Array) => void socket.sent.push({ at: this.time, data }),
+      backlog: () => socket.backlog,
       close: () => void (socket.closed = true),
     };
   }

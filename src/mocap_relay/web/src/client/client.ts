@@ -1,14 +1,28 @@
-/** A spectator's connection to a gateway, which keeps itself alive. */
+/** A connection to a gateway, which keeps itself alive. */
 
 import { GatewayClock } from "./clock";
 import { acknowledgement, Decoder } from "./decoder";
 import { EventLedger } from "./ledger";
-import type { Interest, Message, Missed, Refusal, ShowEvent, Welcome } from "./messages";
+import type {
+  Interest,
+  Message,
+  Missed,
+  Place,
+  Presence,
+  Reaction,
+  Refusal,
+  ShowEvent,
+  Welcome,
+  You,
+} from "./messages";
 import { parseMessage, VERSION } from "./messages";
 import { Meter } from "./meter";
+import type { Bytes, Placement, Trackers } from "./named";
+import { Kind, readNamed, writeMove, writeTrackers } from "./named";
 import type { Platform, Socket } from "./platform";
 import { Throttle, Timer } from "./platform";
 import { MalformedMessage } from "./reader";
+import { Retry } from "./retry";
 import { World } from "./world";
 
 // Seconds.
@@ -17,14 +31,11 @@ const INTEREST_INTERVAL = 0.25;
 const PING_INTERVAL = 2;
 const FIRST_PING_INTERVAL = 0.25;
 const SILENCE = 6;
-const FIRST_RETRY = 0.5;
-const LONGEST_RETRY = 8;
-/** Only a connection that lasted this long resets the retry delay. */
-const STEADY = 5;
 
 const QUICK_PINGS = 4;
 const PINGS_AWAITED = 8;
-const BUSY = 4429;
+/** Bytes: about half a second of trackers. Behind more, a pose would be stale when it left. */
+const MOST_BACKLOG = 2000;
 /** Closes that trying again cannot cure, with a cause for when no `error` came first. */
 const FINAL = new Map([
   [1009, "a message was too large"],
@@ -51,10 +62,15 @@ export interface ClientOptions {
   /** Secret, random text by which an operator's change of role outlasts a reconnection. */
   client?: string;
   interest?: Interest;
+  presence?: Presence;
   onStatus?(status: Status): void;
   /** Called exactly once for each event, in order, across reconnections. */
   onEvent?(event: ShowEvent): void;
   onMissed?(missed: Missed): void;
+  /** Called with a new place to go to. `returning` from a lost connection, you may stay put. */
+  onPlace?(place: Place, returning: boolean): void;
+  /** Called with the gateway's reason for declining something. */
+  onNotice?(message: string, about: string): void;
   /** Called with each JSON message of a type that this class does not handle. */
   onOther?(message: Record<string, unknown>): void;
 }
@@ -65,15 +81,18 @@ export class Client {
   world = new World();
   clock = new GatewayClock(0, 0);
   readonly meter: Meter;
+  /** What the gateway last said of this client, even while the connection is down. */
+  you: You | null = null;
 
   private socket: Socket | null = null;
   private decoder = new Decoder();
   private readonly ledger = new EventLedger();
   private interest: Interest | undefined;
-  private greetedWith: Interest | undefined;
+  private presence: Presence | undefined;
+  private greetedWith: { interest?: Interest; presence?: Presence } = {};
+  private place: Place | null = null;
+  private returning = false;
   private refusal: Refusal | null = null;
-  private failures = 0;
-  private welcomedAt = Infinity;
   private heardAt = 0;
   private newestTicks = 0;
   private pingCount = 0;
@@ -83,13 +102,14 @@ export class Client {
   private readonly interestSender: Throttle;
   private readonly pinger: Timer;
   private readonly watchdog: Timer;
-  private readonly retry: Timer;
+  private readonly retry: Retry;
 
   constructor(
     private readonly platform: Platform,
     private readonly options: ClientOptions,
   ) {
     this.interest = options.interest;
+    this.presence = options.presence;
     this.meter = new Meter(platform.now());
     this.acknowledger = new Throttle(platform, ACKNOWLEDGEMENT_INTERVAL, () =>
       this.socket?.send(acknowledgement(this.newestTicks)),
@@ -99,8 +119,12 @@ export class Client {
     );
     this.pinger = new Timer(platform, () => this.ping());
     this.watchdog = new Timer(platform, () => this.checkSilence());
-    this.retry = new Timer(platform, () => this.connect());
+    this.retry = new Retry(platform, () => this.connect());
     this.connect();
+  }
+
+  get url(): string {
+    return this.options.url;
   }
 
   /** Replaces the interest, here and after any reconnection. Call it as often as you like. */
@@ -108,6 +132,37 @@ export class Client {
     if (JSON.stringify(interest) === JSON.stringify(this.interest)) return;
     this.interest = interest;
     if (this.status.state === "live") this.interestSender.request();
+  }
+
+  /** Replaces the presence, here and after any reconnection. */
+  setPresence(presence: Presence): void {
+    if (JSON.stringify(presence) === JSON.stringify(this.presence)) return;
+    if (presence.place !== this.presence?.place) [this.place, this.returning] = [null, false];
+    this.presence = presence;
+    this.say({ type: "presence", ...presence });
+  }
+
+  /** Returns whether it was sent. Nothing is kept for later: a late remark is out of place. */
+  chat(text: string): boolean {
+    return this.say({ type: "chat", text });
+  }
+
+  react(name: Reaction): boolean {
+    return this.say({ type: "react", name });
+  }
+
+  handleProp(action: "grab" | "release" | "group" | "ungroup", name: string, other?: string): void {
+    this.say({ type: "prop", action, name, with: other });
+  }
+
+  /** Times are the platform's. */
+  moveProp(capturedAt: number, name: string, place: Placement, size: number): void {
+    this.sendState(writeMove(this.clock.at(capturedAt), name, place, size));
+  }
+
+  /** `height` is that of the head joint when standing, or 0 if it is unknown. */
+  sendTrackers(capturedAt: number, height: number, trackers: Trackers): void {
+    this.sendState(writeTrackers(this.clock.at(capturedAt), height, trackers));
   }
 
   /** Sends JSON, or drops it while there is no connection. */
@@ -120,9 +175,20 @@ export class Client {
     this.setStatus({ state: "closed" });
   }
 
+  /** Before `welcome`, anything but `hello` would end the connection. */
+  private say(message: object): boolean {
+    const live = this.status.state === "live";
+    if (live) this.send(message);
+    return live;
+  }
+
+  private sendState(bytes: Bytes): void {
+    const { status, socket } = this;
+    if (status.state === "live" && socket && socket.backlog() <= MOST_BACKLOG) socket.send(bytes);
+  }
+
   private connect(): void {
     this.refusal = null;
-    this.welcomedAt = Infinity;
     this.heardAt = this.platform.now();
     this.watchdog.start(SILENCE);
     this.socket = this.platform.connect(this.options.url, {
@@ -134,7 +200,7 @@ export class Client {
 
   private greet(): void {
     const { world, token, name, client } = this.options;
-    const interest = (this.greetedWith = this.interest);
+    this.greetedWith = { interest: this.interest, presence: this.presence };
     this.send({
       type: "hello",
       version: VERSION,
@@ -142,7 +208,7 @@ export class Client {
       token,
       name,
       client,
-      interest,
+      ...this.greetedWith,
       seen: this.ledger.seen,
     });
   }
@@ -152,7 +218,9 @@ export class Client {
     this.meter.addBytes(data.length);
     try {
       if (typeof data === "string") this.handleMessage(parseMessage(data), now);
-      else this.handleState(data, now);
+      else if (data[0] === Kind.hands || data[0] === Kind.face) {
+        this.world.takeExpression(readNamed(data), now);
+      } else this.handleState(data, now);
     } catch (error) {
       if (!(error instanceof MalformedMessage)) throw error;
       this.lose(`the gateway sent a malformed message: ${error.message}`);
@@ -181,6 +249,13 @@ export class Client {
           this.setStatus({ state: "live", welcome: { ...this.status.welcome, role, name } });
         }
         break;
+      case "you":
+        this.you = message;
+        this.takePlace(message.place);
+        break;
+      case "notice":
+        this.options.onNotice?.(message.message, message.about);
+        break;
       case "error":
         this.refusal = { code: message.code, message: message.message };
         break;
@@ -208,8 +283,17 @@ export class Client {
     }
   }
 
+  private takePlace(place: Place | null): void {
+    const { returning } = this;
+    if (!this.presence?.place || (returning && !place)) return;
+    const moved = JSON.stringify(place) !== JSON.stringify(this.place);
+    [this.place, this.returning] = [place, false];
+    if (place && moved) this.options.onPlace?.(place, returning);
+  }
+
   private begin(welcome: Welcome, now: number): void {
-    this.welcomedAt = now;
+    this.retry.welcomed();
+    this.returning = this.place !== null;
     this.world = new World();
     this.decoder = new Decoder();
     this.clock = new GatewayClock(welcome.time, now);
@@ -217,7 +301,9 @@ export class Client {
     this.pingCount = 0;
     this.pingsSent.clear();
     this.ping();
-    if (this.interest !== this.greetedWith) this.interestSender.request();
+    if (this.interest !== this.greetedWith.interest) this.interestSender.request();
+    if (this.presence !== this.greetedWith.presence)
+      this.send({ type: "presence", ...this.presence });
     this.setStatus({ state: "live", welcome });
   }
 
@@ -241,11 +327,7 @@ export class Client {
     const code = this.refusal?.code ?? closeCode;
     const message = this.refusal?.message ?? FINAL.get(code) ?? cause;
     if (FINAL.has(code)) return this.setStatus({ state: "refused", refusal: { code, message } });
-
-    if (this.platform.now() - this.welcomedAt >= STEADY) this.failures = 0;
-    const longest = code === BUSY ? Infinity : FIRST_RETRY * 2 ** this.failures++;
-    // Randomised, so that an audience does not return to a restarted gateway all at once.
-    this.retry.start(Math.min(longest, LONGEST_RETRY) * (0.5 + this.platform.random() / 2));
+    this.retry.lost(code);
     this.setStatus({ state: "reconnecting", cause: message });
   }
 

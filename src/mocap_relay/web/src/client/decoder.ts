@@ -5,7 +5,7 @@ import { MalformedMessage, Reader } from "./reader";
 import { Confidence, Joint, JOINTS } from "./rig";
 
 export const SLOTS = 4096;
-const TICKS_PER_SECOND = 10_000;
+export const TICKS_PER_SECOND = 10_000;
 
 const Kind = { state: 1, maskedState: 2, acknowledgement: 5 } as const;
 const Flag = {

@@ -32,6 +32,19 @@ export interface Interest {
   details?: boolean;
 }
 
+export const CHANNELS = ["stage", "audience", "backstage"] as const;
+export const REACTIONS = ["applause", "laugh", "cheer", "heart", "gasp"] as const;
+export type Channel = (typeof CHANNELS)[number];
+export type Reaction = (typeof REACTIONS)[number];
+
+/** Who to be in the world. An absent key has its default. */
+export interface Presence {
+  name?: string;
+  avatar?: string;
+  place?: "seat" | "spawn";
+  channel?: Channel;
+}
+
 export const triple: Check<Triple> = (value) => {
   const numbers = list(number)(value);
   return numbers.length === 3 ? (numbers as Triple) : expected("three numbers");
@@ -55,6 +68,7 @@ const score = shape({
   seconds_left: optional(number, 0),
 });
 const arena = shape({ game: text, position: triple, yaw: number });
+const place = shape({ position: triple, yaw: number, seated: optional(flag, false) });
 
 const MESSAGES = {
   welcome: shape({
@@ -62,10 +76,13 @@ const MESSAGES = {
     role: text,
     name: text,
     id: optional(text, ""),
+    ticket: optional(text, ""),
     time: number,
     seen: optional(table(number), {}),
   }),
   role: shape({ role: text, name: text }),
+  you: shape({ name: text, channel: text, muted: optional(flag, false), place: orNull(place) }),
+  notice: shape({ about: optional(text, ""), message: text }),
   error: shape({ code: number, message: text }),
   roster: shape({ removed: optional(list(number), []), added: optional(list(member), []) }),
   fact: shape({ key: text, value: anything }),
@@ -86,6 +103,8 @@ export type Message =
   | { [Type in keyof Messages]: { type: Type } & Messages[Type] }[keyof Messages]
   | { type: "other"; fields: Record<string, unknown> };
 export type Welcome = Messages["welcome"];
+export type You = Messages["you"];
+export type Place = ReturnType<typeof place>;
 export type Refusal = Messages["error"];
 export type Roster = Messages["roster"];
 export type ShowEvent = Messages["event"];
@@ -94,16 +113,22 @@ export type Member = ReturnType<typeof member>;
 export type Score = ReturnType<typeof score>;
 export type Arena = ReturnType<typeof arena>;
 
-/** A type that is not a spectator's comes back unchecked. Throws only `MalformedMessage`. */
-export function parseMessage(json: string): Message {
+/** Any JSON object with a `type`. Throws only `MalformedMessage`. */
+export function parseTyped(json: string): Record<string, unknown> & { type: string } {
   let parsed: unknown;
   try {
     parsed = JSON.parse(json);
   } catch {
     expected("JSON");
   }
-  const type = text(object(parsed).type);
-  if (!Object.hasOwn(MESSAGES, type)) return { type: "other", fields: object(parsed) };
+  return { ...object(parsed), type: text(object(parsed).type) };
+}
+
+/** A type that is not a spectator's comes back unchecked. Throws only `MalformedMessage`. */
+export function parseMessage(json: string): Message {
+  const parsed = parseTyped(json);
+  const { type } = parsed;
+  if (!Object.hasOwn(MESSAGES, type)) return { type: "other", fields: parsed };
   return { type, ...MESSAGES[type as keyof Messages](parsed) } as Message;
 }
 

@@ -11,6 +11,8 @@ export interface Platform {
 
 export interface Socket {
   send(data: string | Uint8Array<ArrayBuffer>): void;
+  /** Bytes that have been given to `send` and have not left yet. */
+  backlog(): number;
   /** The listener hears nothing after this. */
   close(): void;
 }

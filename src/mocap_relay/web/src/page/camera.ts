@@ -1,5 +1,6 @@
 /** An orbit camera that keeps the action framed until the spectator takes over. */
 
+import type { Camera } from "three";
 import { MathUtils, PerspectiveCamera, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
@@ -43,17 +44,18 @@ export class OrbitCamera extends PerspectiveCamera {
     this.controls.screenSpacePanning = false;
     this.controls.listenToKeyEvents(surface);
     this.controls.addEventListener("start", () => (this.following = false));
-    surface.addEventListener("keydown", ({ key }) => (this.following &&= !key.startsWith("Arrow")));
+    surface.addEventListener("keydown", ({ key }) => {
+      if (this.enabled && key.startsWith("Arrow")) this.following = false;
+    });
   }
 
-  /** Rounded, so that a camera that is nearly still sends nothing. */
-  get interest(): Interest["view"] {
-    const rounded = (vector: Vector3, steps: number) =>
-      vector.toArray().map((value) => Math.round(value * steps) / steps) as Triple;
-    return {
-      position: rounded(this.position, 2),
-      direction: rounded(this.getWorldDirection(new Vector3()), 10),
-    };
+  /** Whether the pointer and the keys move it. */
+  get enabled(): boolean {
+    return this.controls.enabled;
+  }
+
+  set enabled(enabled: boolean) {
+    this.controls.enabled = enabled;
   }
 
   resize(width: number, height: number): void {
@@ -115,4 +117,14 @@ export class OrbitCamera extends PerspectiveCamera {
     this.position.addVectors(target, back);
     if (performers.length) this.settling -= Math.min(elapsed, SETTLING / 4);
   }
+}
+
+/** Rounded, so that a camera that is nearly still sends nothing. */
+export function viewOf(camera: Camera): Interest["view"] {
+  const rounded = (vector: Vector3, steps: number) =>
+    vector.toArray().map((value) => Math.round(value * steps) / steps) as Triple;
+  return {
+    position: rounded(camera.getWorldPosition(new Vector3()), 2),
+    direction: rounded(camera.getWorldDirection(new Vector3()), 10),
+  };
 }

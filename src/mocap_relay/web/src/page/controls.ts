@@ -3,8 +3,11 @@
 import type { Stage } from "../scene/stage";
 import type { OrbitCamera } from "./camera";
 import { byId, setText } from "./dom";
+import { onKeys } from "./keys";
 
 export class Controls {
+  private readonly replaysShots: boolean;
+
   constructor(
     page: URL,
     canvas: HTMLElement,
@@ -13,25 +16,27 @@ export class Controls {
   ) {
     // Someone in a suit cannot reach the keyboard, so the address can ask for both.
     camera.behind = page.searchParams.get("behind");
-    stage.replay.automatic = page.searchParams.get("replay") === "auto";
+    this.replaysShots = page.searchParams.get("replay") === "auto";
 
     const follow = () => (camera.following = true);
-    const keys = new Map([
-      ["b", () => ([camera.behind, camera.following] = [this.nextPlayer, true])],
-      ["r", () => stage.replay.toggle()],
-    ] as [string, () => void][]);
+    const keys = {
+      b: () => ([camera.behind, camera.following] = [this.nextPlayer, true]),
+      r: () => stage.replay.toggle(),
+    };
     canvas.addEventListener("dblclick", follow);
     byId("reframe").addEventListener("click", follow);
-    byId("behind").addEventListener("click", keys.get("b")!);
-    byId("replay").addEventListener("click", keys.get("r")!);
-    addEventListener("keydown", ({ key, ctrlKey, metaKey, altKey }) => {
-      if (!(ctrlKey || metaKey || altKey)) keys.get(key.toLowerCase())?.();
-    });
+    byId("behind").addEventListener("click", keys.b);
+    byId("replay").addEventListener("click", keys.r);
+    onKeys(keys, () => camera.enabled);
   }
 
   update(): void {
     const { camera, nextPlayer } = this;
-    const { available, playing } = this.stage.replay;
+    const { replay } = this.stage;
+    // Someone who has entered must see the world as it is now.
+    replay.automatic = this.replaysShots && camera.enabled;
+    if (replay.playing && !camera.enabled) replay.toggle();
+    const { available, playing } = replay;
     byId("reframe").hidden = camera.following;
     byId("behind").hidden = nextPlayer === null && camera.behind === null;
     setText(byId("behind"), nextPlayer === null ? "Whole stage" : `Behind ${nextPlayer}`);

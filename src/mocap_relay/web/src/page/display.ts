@@ -1,6 +1,6 @@
 /** The canvas and its renderer, at the best quality that this machine keeps up with. */
 
-import type { Scene } from "three";
+import type { Camera, Scene } from "three";
 import { NeutralToneMapping, WebGLRenderer } from "three";
 
 import type { Quality, QualityName } from "../scene/quality";
@@ -31,6 +31,10 @@ export class Display {
     return QUALITIES[this.governor.quality];
   }
 
+  get inHeadset(): boolean {
+    return this.renderer.xr.isPresenting;
+  }
+
   /**
    * Whether a software renderer is still drawing the last frame. More frames would queue up until
    * they blocked this thread, and with it the socket.
@@ -43,6 +47,7 @@ export class Display {
   /** Starts a frame, `elapsed` seconds after the last: follows the window's size and the pace. */
   prepare(camera: OrbitCamera, elapsed: number): void {
     if (!this.pinned) this.governor.frame(elapsed);
+    if (this.inHeadset) return; // It chooses its own size.
     const { canvas, renderer } = this;
     const width = Math.max(1, canvas.clientWidth);
     const height = Math.max(1, canvas.clientHeight);
@@ -56,7 +61,7 @@ export class Display {
       canvas.dataset.quality = this.governor.quality;
   }
 
-  draw(scene: Scene, camera: OrbitCamera): void {
+  draw(scene: Scene, camera: Camera): void {
     this.renderer.render(scene, camera);
     if (!this.inSoftware) return;
     this.gl.deleteSync(this.lastFrame);

@@ -32,3 +32,10 @@ export function tint(chip: HTMLElement, palette: Palette): HTMLElement {
 export function setText(target: HTMLElement, text: string): void {
   if (target.textContent !== text) target.textContent = text;
 }
+
+/** Adds a line for a while. Beyond the `most`, the oldest goes. */
+export function showFor(seconds: number, list: HTMLElement, line: HTMLElement, most: number): void {
+  list.append(line);
+  if (list.children.length > most) list.firstElementChild!.remove();
+  setTimeout(() => line.remove(), 1000 * seconds);
+}

@@ -2,9 +2,9 @@
 
 import type { Client, Missed, Score, ShowEvent } from "../client";
 import type { Palette } from "../scene/palette";
-import { byId, element, nameChip, setText, tint } from "./dom";
+import { byId, element, nameChip, setText, showFor, tint } from "./dom";
 import type { Notice } from "./wording";
-import { clock, deed, isForAudience, noticeFor, traffic } from "./wording";
+import { clock, deed, noticeFor, traffic } from "./wording";
 
 const FEED = { lines: 5, seconds: 9 };
 const MOST_SCORE_ROWS = 8;
@@ -21,22 +21,26 @@ export class Overlay {
 
   constructor(private readonly palette: Palette) {}
 
-  update({ status, meter, world }: Client, now: number): void {
+  /** Someone who has `entered` can see for themselves that the stage is empty. */
+  update({ status, meter, world }: Client, now: number, entered: boolean): void {
     const live = status.state === "live";
     const { latency, bytesPerSecond } = meter.read(now);
     document.body.dataset.state = status.state;
     setText(byId("state"), STATES[status.state]);
     setText(byId("traffic"), live ? traffic(latency, bytesPerSecond) : "");
     if (live) setText(byId("world"), status.welcome.world);
-    const performers = [...world.members.values()].filter(({ kind }) => kind === "performer");
-    showNotice(noticeFor(status, performers.length));
+    const performers = [...world.members.values()].filter(
+      ({ kind, audience }) => kind === "performer" && !audience,
+    );
+    showNotice(live && entered ? null : noticeFor(status, performers.length));
+    // Between a welcome and its facts, it is taken to be as it was.
+    if (world.facts.size > 0) byId("recording").hidden = !world.recording;
     this.showScores(world.scores.filter(({ players }) => players.length > 0));
     // A score or a join can come before its performer has a colour.
     for (const chip of document.querySelectorAll<HTMLElement>(".name")) tint(chip, this.palette);
   }
 
   announce(event: ShowEvent): void {
-    if (!isForAudience(event)) return;
     const { kind, performer, details } = event;
     const line = element("li", "panel", element("span", "deed", deed(event)));
     line.dataset.kind = kind;
@@ -93,8 +97,5 @@ export function showNotice(notice: Notice | null): void {
 }
 
 function addToFeed(line: HTMLElement): void {
-  const feed = byId("feed");
-  feed.append(line);
-  if (feed.children.length > FEED.lines) feed.firstElementChild!.remove();
-  setTimeout(() => line.remove(), 1000 * FEED.seconds);
+  showFor(FEED.seconds, byId("feed"), line, FEED.lines);
 }

@@ -20,6 +20,7 @@ export const browser: Platform = {
       send(data) {
         if (socket.readyState === WebSocket.OPEN) socket.send(data);
       },
+      backlog: () => socket.bufferedAmount,
       close() {
         socket.onopen = socket.onclose = socket.onmessage = null;
         socket.close();

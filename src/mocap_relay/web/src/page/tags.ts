@@ -20,8 +20,14 @@ export class NameTags {
 
   constructor(private readonly layer: HTMLElement) {}
 
-  update({ performers, palette }: Stage, camera: Camera, width: number, height: number): void {
+  update(
+    { performers, palette, self }: Stage,
+    camera: Camera,
+    width: number,
+    height: number,
+  ): void {
     const nearest = performers
+      .filter(({ name }) => name !== self)
       .map(({ name, top }) => ({ name, spot: top.clone().project(camera) }))
       .filter(({ spot }) => Math.max(Math.abs(spot.x), Math.abs(spot.y), Math.abs(spot.z)) < 1)
       .sort((a, b) => a.spot.z - b.spot.z)

@@ -1,6 +1,6 @@
 /** What the page says. */
 
-import type { Score, ShowEvent, Status } from "../client";
+import type { Reaction, Score, ShowEvent, Status } from "../client";
 
 export interface Notice {
   title: string;
@@ -20,9 +20,20 @@ const BASKETS = new Map<unknown, string>([
 ]);
 /** Metres. A smaller error is not worth a word. */
 const NEAR_ENOUGH = 0.05;
-const TOO_FREQUENT = new Set(["punch", "dribble"]);
+const TOO_FREQUENT = new Set(["punch", "dribble", "grab", "release", "reaction"]);
 /** An understudy is there so that the audience need not know. */
 const BACKSTAGE = new Set(["understudy", "return"]);
+
+const AUDIENCE = "@audience";
+const MOST_NAMED = 2;
+
+export const CHEERS: Record<Reaction, { sign: string; label: string; noun: string }> = {
+  applause: { sign: "👏", label: "Applaud", noun: "Applause" },
+  laugh: { sign: "😂", label: "Laugh", noun: "Laughter" },
+  cheer: { sign: "🙌", label: "Cheer", noun: "Cheers" },
+  heart: { sign: "❤️", label: "Love", noun: "Love" },
+  gasp: { sign: "😮", label: "Gasp", noun: "Gasps" },
+};
 
 type Details = ShowEvent["details"];
 const DEEDS = new Map<string, (details: Details, performer: string) => string>([
@@ -44,10 +55,20 @@ const DEEDS = new Map<string, (details: Details, performer: string) => string>([
   ["understudy", () => "is played by the understudy"],
   ["return", () => "is back"],
   ["cue", ({ name }) => list("Cue", String(name ?? ""))],
+  ["chat", ({ text }) => `“${text}”`],
+  ["reaction", ({ name, count, by }) => `${cheerFor(name).noun} from ${crowd(by, Number(count))}`],
+  ["grab", ({ prop }) => `picks up the ${prop}`],
+  ["release", ({ prop }) => `lets go of the ${prop}`],
 ]);
 
-export function isNews({ kind }: ShowEvent): boolean {
-  return !TOO_FREQUENT.has(kind);
+/** The audience comes and goes too often for that to be news. */
+export function isNews({ kind, details }: ShowEvent): boolean {
+  return !TOO_FREQUENT.has(kind) && details.source !== AUDIENCE;
+}
+
+export function cheerFor(name: unknown): { sign: string; noun: string } {
+  const known = Object.entries(CHEERS).find(([reaction]) => reaction === name);
+  return known?.[1] ?? { sign: "", noun: capital(String(name)) };
 }
 
 export function isForAudience(event: ShowEvent): boolean {
@@ -69,6 +90,14 @@ export function clock({ round, phase, seconds_left }: Score): string {
 
 function list(...parts: string[]): string {
   return parts.filter(Boolean).join(" · ");
+}
+
+function crowd(names: unknown, count: number): string {
+  const named = Array.isArray(names) ? names.slice(0, MOST_NAMED) : [];
+  if (named.length === 0) return "the house";
+  return count > named.length
+    ? `${named.join(", ")} and ${count - named.length} more`
+    : named.join(" and ");
 }
 
 function figure(value: unknown, decimals: number, unit: string): string {
@@ -109,7 +138,7 @@ export function traffic(latency: number | null, bytesPerSecond: number): string 
   return latency === null ? rate : `${Math.max(0, Math.round(1000 * latency))} ms · ${rate}`;
 }
 
-function sentence(clause: string): string {
+export function sentence(clause: string): string {
   return capital(clause) + (/[.?!]$/.test(clause) ? "" : ".");
 }
 

@@ -1,0 +1,2 @@
+/** Answers after the milliseconds that it is sent. */
+onmessage = ({ data }: MessageEvent<number>) => setTimeout(() => postMessage(null), data);
