@@ -9,10 +9,19 @@ import numpy as np
 
 from harness.needs import free_port
 from mocap_core import kinematics, quat, rig
-from mocap_core.frames import NANOSECONDS, BodyFrame, ObjectFrame, Origin
+from mocap_core.frames import (
+    AUDIENCE,
+    NANOSECONDS,
+    BodyFrame,
+    FaceFrame,
+    HandFrame,
+    ObjectFrame,
+    Origin,
+)
 from mocap_core.poses import Poses
 from mocap_relay import clock, tokens
 from mocap_relay.gateway.server import Gateway
+from mocap_relay.office.house import Outlets
 from mocap_relay.settings import GatewaySettings
 
 
@@ -48,14 +57,17 @@ class LiveGateway:
     """Runs on its own thread while its `with` lasts. Keywords are `GatewaySettings`.
 
     `own_bodies` collects (world, name, body) for what performers send up. `link` is
-    `feeding_edges` or `following_relay`, to put it on NATS.
+    `feeding_edges` or `following_relay`, to put it on NATS. `prop_requests`, `prop_moves` and
+    `voices` collect what the relay would publish.
     """
 
-    def __init__(self, worlds=("mocap",), link=None, **settings):
+    def __init__(self, worlds=("mocap",), link=None, venue=None, **settings):
         self.settings = GatewaySettings(**{"port": free_port(), **settings})
         self.url = self.settings.url
         self.own_bodies = []
         self._worlds, self._link = worlds, link
+        self._venues = dict.fromkeys(worlds, venue) if venue else None
+        self.prop_requests, self.prop_moves, self.voices = [], [], []
         self._sequence = 0
         self._tasks = []
 
@@ -100,6 +112,18 @@ class LiveGateway:
 
         self._tasks.append(self.call(asyncio.ensure_future, keep_dancing()))
 
+    def embody_audience(self, world="mocap"):
+        """Puts the audience's heads and hands on stage, with no body node to fill in the rest."""
+
+        async def keep_showing():
+            while True:
+                if sample := self.gateway.offices[world].house.crowd.sample(now := clock.now()):
+                    origin = Origin(AUDIENCE, 1, 0, round(now * NANOSECONDS))
+                    self._put(BodyFrame(origin, *sample), world)
+                await asyncio.sleep(1 / 30)
+
+        self._tasks.append(self.call(asyncio.ensure_future, keep_showing()))
+
     def stop_dancing(self):
         while self._tasks:
             self.call(self._tasks.pop().cancel)
@@ -124,16 +148,23 @@ class LiveGateway:
         if self.settings.secret_file:
             tokens.read_secret(self.settings.secret_file, create=True)
         self._stack = contextlib.AsyncExitStack()
-        self.gateway = await self._stack.enter_async_context(Gateway(self.settings, self._worlds))
+        gateway = Gateway(self.settings, self._worlds, venues=self._venues)
+        self.gateway = await self._stack.enter_async_context(gateway)
         for name, world in self.gateway.worlds.items():
             world.on_own_body = lambda *sent, name=name: self.own_bodies.append((name, *sent))
+            gateway.offices[name].house.outlets = Outlets(
+                voice=self.voices.append,
+                prop_request=self.prop_requests.append,
+                prop_move=lambda *move: self.prop_moves.append(move),
+            )
         if self._link:
             await self._stack.enter_async_context(self._link(self.gateway))
 
     def _put(self, frame, world):
-        scene = self.gateway.worlds[world].scene
-        put = scene.put_bodies if isinstance(frame, BodyFrame) else scene.put_objects
-        put(frame, clock.now())
+        place = self.gateway.worlds[world]
+        puts = {BodyFrame: place.scene.put_bodies, ObjectFrame: place.scene.put_objects}
+        puts |= {HandFrame: place.put_hands, FaceFrame: place.put_faces}
+        puts[type(frame)](frame, clock.now())
         self.gateway.pacers[world].poke()
 
     def _await(self, coroutine):

@@ -31,6 +31,7 @@ class Interest:
     view: View | None = None
     budget: float | None = None
     tolerance: float = 0.0
+    details: bool = False
 
     @property
     def mask(self) -> int:
@@ -59,6 +60,7 @@ class Interest:
             view=None if view is None else _rounded_view(view),
             budget=_number(message, "budget", LEAST_BUDGET, 1e12),
             tolerance=_number(message, "tolerance", 0, 1) or 0.0,
+            details=message.get("details") is True,
         )
 
 

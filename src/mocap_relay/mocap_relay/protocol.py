@@ -71,6 +71,12 @@ def time_of(message: bytes) -> int:
     return int.from_bytes(message[1:7], "little")
 
 
+def moved_in_time(message: bytes, seconds: float) -> bytes:
+    """A binary message, for another clock."""
+    ticks = (time_of(message) + to_ticks(seconds)) % (1 << 48)
+    return message[:1] + ticks.to_bytes(6, "little") + message[7:]
+
+
 def acknowledgement(ticks: int) -> bytes:
     return bytes([Kind.ACKNOWLEDGEMENT]) + ticks.to_bytes(6, "little")
 
@@ -88,6 +94,15 @@ def from_json(text: str | bytes) -> dict[str, Any]:
     if not isinstance(message, dict):
         raise Malformed("a text message is not a JSON object")
     return message
+
+
+def read_hello(text: str) -> dict[str, Any]:
+    hello = from_json(text)
+    if hello.get("type") != "hello":
+        raise Malformed("the first message must be a hello")
+    if hello.get("version") != VERSION:
+        raise Malformed(f"this gateway speaks protocol version {VERSION}")
+    return hello
 
 
 def field(message: dict[str, Any], key: str, kind: type | tuple[type, ...], default: Any) -> Any:

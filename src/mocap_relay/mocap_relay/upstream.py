@@ -11,7 +11,7 @@ from mocap_core.poses import Poses
 from mocap_relay.protocol import TICKS_PER_SECOND, Kind, Malformed, time_of, to_ticks
 
 _HEADER = struct.Struct("<B6sf3s")
-_JOINT = np.dtype([("position", "<f4", 3), ("rotation", "<f4", 4), ("confidence", "u1")])
+_JOINT = struct.Struct("<7fB")
 MAX_DISTANCE_M = 8000.0
 MAX_HEIGHT_M = 10.0
 MAX_AGE_S = 1.0
@@ -30,37 +30,47 @@ class OwnBody(NamedTuple):
 def encode(body: OwnBody) -> bytes:
     pose = body.pose
     sent = np.flatnonzero(body.whole | (pose.confidences > rig.LOST))
-    joints = np.zeros(len(sent), _JOINT)
-    joints["position"], joints["rotation"] = pose.positions[sent], pose.rotations[sent]
-    joints["confidence"] = np.digitize(pose.confidences[sent], [rig.LOST, 0.75], right=True)
+    levels = np.digitize(pose.confidences[sent], [rig.LOST, 0.75], right=True)
+    joints = zip(pose.positions[sent].tolist(), pose.rotations[sent].tolist(), levels, strict=True)
     header = _HEADER.pack(
         Kind.SKELETON if body.whole else Kind.TRACKERS,
         to_ticks(body.time).to_bytes(6, "little"),
         body.height,
         sum(1 << int(joint) for joint in sent).to_bytes(3, "little"),
     )
-    return header + joints.tobytes()
+    return header + b"".join(_JOINT.pack(*at, *turn, level) for at, turn, level in joints)
 
 
-def decode(message: bytes, now: float) -> OwnBody:
-    """Checks everything, since the sender may be anyone with an invitation."""
+def read_joints(message: bytes) -> tuple[float, dict[int, tuple[float, ...]]]:
+    """The height, and the eight numbers of each joint that was sent.
+
+    It checks everything, since the sender may be anyone with an invitation. It needs no NumPy,
+    whose overhead a whole audience would pay thousands of times a second.
+    """
     if len(message) < _HEADER.size:
         raise Malformed("a pose message ends early")
     kind, _, height, mask_bytes = _HEADER.unpack_from(message)
     mask = int.from_bytes(mask_bytes, "little")
     sent = [joint for joint in range(rig.COUNT) if mask >> joint & 1]
-    if mask >> rig.COUNT or len(message) != _HEADER.size + len(sent) * _JOINT.itemsize:
+    if mask >> rig.COUNT or len(message) != _HEADER.size + len(sent) * _JOINT.size:
         raise Malformed("a pose message's length does not match its mask of joints")
     if kind == Kind.SKELETON and len(sent) < rig.COUNT:
         raise Malformed(f"a skeleton needs all {rig.COUNT} joints, not {len(sent)}")
-    joints, pose = np.frombuffer(message, _JOINT, offset=_HEADER.size), Poses.lost()
-    with np.errstate(invalid="ignore"):
-        pose.positions[sent], pose.rotations[sent] = joints["position"], joints["rotation"]
-    pose.confidences[sent] = joints["confidence"] / 2
-    if not (pose.is_valid() and math.isfinite(height)):
-        raise Malformed("a pose has a NaN, an infinity or a rotation not of length 1")
-    too_far = np.abs(pose.positions).max() > MAX_DISTANCE_M
-    if too_far or pose.confidences.max() > rig.MEASURED or not 0 <= height <= MAX_HEIGHT_M:
+    joints = dict(zip(sent, _JOINT.iter_unpack(message[_HEADER.size :]), strict=True))
+    in_range = 0 <= height <= MAX_HEIGHT_M
+    for x, y, z, *rotation, confidence in joints.values():
+        if not (math.isfinite(x + y + z + height) and abs(math.hypot(*rotation) - 1) < 0.0099):
+            raise Malformed("a pose has a NaN, an infinity or a rotation not of length 1")
+        in_range &= max(abs(x), abs(y), abs(z)) <= MAX_DISTANCE_M and confidence <= 2
+    if not in_range:
         raise Malformed("a pose has a position, height or confidence out of range")
+    return height, joints
+
+
+def decode(message: bytes, now: float) -> OwnBody:
+    height, joints = read_joints(message)
+    pose, sent, numbers = Poses.lost(), list(joints), np.reshape(list(joints.values()), (-1, 8))
+    pose.positions[sent], pose.rotations[sent] = numbers[:, :3], numbers[:, 3:7]
+    pose.confidences[sent] = numbers[:, 7] / 2
     time = min(max(time_of(message) / TICKS_PER_SECOND, now - MAX_AGE_S), now)
-    return OwnBody(kind == Kind.SKELETON, time, pose, height)
+    return OwnBody(message[0] == Kind.SKELETON, time, pose, height)

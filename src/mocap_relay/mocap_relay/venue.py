@@ -2,13 +2,13 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from mocap_core import settings
 from mocap_core.asset_names import check_model
-from mocap_core.errors import MocapError
+from mocap_core.errors import MocapError, unknown
 from mocap_core.settings import setting
 
 Spot = tuple[float, float, float, float]
@@ -62,12 +62,14 @@ class VenueSettings:
         return json.dumps({"world": world, **settings.as_parameters(self)}, ensure_ascii=False)
 
 
-def read_venues(texts: Iterable[str], default_world: str) -> dict[str, VenueSettings]:
+def read_venues(texts: Iterable[str], worlds: Sequence[str]) -> dict[str, VenueSettings]:
     venues = {}
     for text in texts:
         try:
             keys: dict[str, Any] = dict(json.loads(text))
-            world = str(keys.pop("world", default_world)).strip("/")
+            world = str(keys.pop("world", worlds[0])).strip("/")
+            if world not in worlds:
+                raise MocapError(unknown("world", world, worlds))
             venues[world] = settings.load(VenueSettings, keys)
         except (ValueError, TypeError, MocapError) as error:
             raise MocapError(f'venues: expected such as {{"seat_rows": 3}}: {error}') from None

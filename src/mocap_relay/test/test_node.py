@@ -46,7 +46,7 @@ async def test_topics_reach_a_client_and_its_body_reaches_the_topics(processes, 
             assert_allclose(
                 frame.poses.positions[row], dancers(frame.times[row], 30).positions[row], atol=0.01
             )
-        await until(lambda: len(client.facts) == 3)
+        await until(lambda: client.facts.keys() >= {"rig", "score/basketball", "arena/basketball"})
         fact = client.facts["score/basketball"]
         assert [fact[key] for key in ("points", "round", "phase", "seconds_left")] == [
             [3],

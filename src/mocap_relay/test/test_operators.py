@@ -21,6 +21,7 @@ from mocap_relay.gateway.server import Gateway
 from mocap_relay.link.edge import following_relay
 from mocap_relay.link.feed import feeding_edges
 from mocap_relay.office import requests, rulings
+from mocap_relay.office.saved import Saved
 from mocap_relay.settings import GatewaySettings
 
 
@@ -194,14 +195,14 @@ async def test_a_removal_outlives_a_restart(tmp_path):
     ("content", "cause"),
     [
         ('{"version": 2}', "has version 2"),
-        ('{"version": 1, "rulings": {"key": ["king", ""]}}', "does not hold saved roles"),
-        ("[", "does not hold saved roles"),
+        ('{"version": 1, "rulings": {"key": ["king", ""]}}', "does not hold saved rulings"),
+        ("[", "does not hold saved rulings"),
     ],
 )
 def test_bad_saved_rulings_are_refused(tmp_path, content, cause):
     (file := tmp_path / "rulings.json").write_text(content)
     with pytest.raises(MocapError, match=cause):
-        rulings.load(file)
+        Saved(file, "rulings").load(rulings.checked, {})
 
 
 async def test_a_bad_call_gets_its_cause_and_the_connection_stays(relay):

@@ -71,7 +71,7 @@ async def test_calls_and_status_reach_their_own_world_only(processes, probe, wor
     ):
         await until(lambda: len(operator.status.get("diagnostics", ())) == 2)
         await until(lambda: operator.status["company"] and operator.status["recording"])
-        await until(lambda: len(operator.status["services"]) == 7)
+        await until(lambda: len(operator.status["services"]) == 10)
         status = operator.status
         assert {"stage/set_role", "recorder/stop"} < set(status["services"])
         assert (status["company"][0]["name"], status["company"][0]["latency"]) == ("Ada", None)

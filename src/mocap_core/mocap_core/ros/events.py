@@ -14,8 +14,8 @@ from mocap_msgs.msg import Event, EventId
 class EventPublisher:
     """Numbers one node's events and publishes them on `events`, for every spectator."""
 
-    def __init__(self, node: Node) -> None:
-        self._publisher = node.create_publisher(Event, topics.EVENTS, qos.EVENTS)
+    def __init__(self, node: Node, topic: str = topics.EVENTS) -> None:
+        self._publisher = node.create_publisher(Event, topic, qos.EVENTS)
         self._origin = node.get_fully_qualified_name()
         self._epoch = new_epoch()
         self._sequence = 0

@@ -22,6 +22,7 @@ from mocap_relay.client.calls import Calls
 from mocap_relay.client.clock_sync import ClockSync
 from mocap_relay.client.mirror import Event, Frame, Mirror
 from mocap_relay.interest import Interest
+from mocap_relay.named import Named
 from mocap_relay.protocol import FINAL_CODES, Code, Kind, Malformed, Refusal, field
 
 ACKNOWLEDGE_EVERY_S = 0.1
@@ -55,8 +56,9 @@ class Client:
         patience: float | None = 10.0,
         tls: ssl.SSLContext | None = None,
     ) -> None:
-        self._url, link = read_link(url)
-        self._hello = {
+        self.url, link = read_link(url)
+        """The WebSocket's."""
+        self._hello: dict[str, Any] = {
             "type": "hello",
             "version": protocol.VERSION,
             "token": token or link.get("token", ""),
@@ -73,7 +75,7 @@ class Client:
         self.clock = ClockSync()
         self.bytes_received = 0
         self._interest = interest or Interest()
-        self._smooth, self._patience, self._tls = smooth, patience, tls
+        self._smooth, self._patience, self.tls = smooth, patience, tls
         self._mirror = Mirror(smooth=smooth)
         self._socket: aiohttp.ClientWebSocketResponse[Any] | None = None
         self._frames: deque[Frame] = deque()
@@ -88,11 +90,11 @@ class Client:
         self._task = asyncio.create_task(self._stay_connected())
         self._task.add_done_callback(lambda _: self._changed.set())
         try:
-            await asyncio.wait_for(self._until_welcome(), self._patience)
+            await asyncio.wait_for(self._until_ready(), self._patience)
         except BaseException as error:
             await self.__aexit__()
             if isinstance(error, asyncio.TimeoutError):
-                raise MocapError(f"no gateway at {self._url}: {self.trouble}") from None
+                raise MocapError(f"no gateway at {self.url}: {self.trouble}") from None
             raise
         return self
 
@@ -146,7 +148,7 @@ class Client:
             raise MocapError(f"cannot call {service}: the gateway is not connected")
         result = await self._calls.make(self._send, service, request)
         if "link" in result:
-            result["link"] = urljoin("http" + self._url.removeprefix("ws"), result["link"])
+            result["link"] = urljoin("http" + self.url.removeprefix("ws"), result["link"])
         return result
 
     async def _send(self, message: bytes | dict[str, Any]) -> None:
@@ -160,8 +162,11 @@ class Client:
                 )
                 await send(message)  # type: ignore[arg-type]
 
-    async def _until_welcome(self) -> None:
-        while not self.welcome:
+    def _is_ready(self) -> bool:
+        return bool(self.welcome)
+
+    async def _until_ready(self) -> None:
+        while not self._is_ready():
             await self._wait()
 
     async def _wait(self) -> None:
@@ -178,10 +183,10 @@ class Client:
             while True:
                 began = time.perf_counter()
                 try:
-                    async with http.ws_connect(self._url, ssl=self._tls or True) as socket:
+                    async with http.ws_connect(self.url, ssl=self.tls or True) as socket:
                         await self._follow(socket)
                 except aiohttp.ClientSSLError as error:
-                    raise MocapError(f"no secure connection to {self._url}: {error}") from None
+                    raise MocapError(f"no secure connection to {self.url}: {error}") from None
                 except (aiohttp.ClientError, OSError, asyncio.TimeoutError, Malformed) as error:
                     self.trouble = getattr(error, "strerror", None) or str(error) or "no answer"
                 except Refusal as refusal:
@@ -226,6 +231,8 @@ class Client:
             while frames and frames[0].time < frames[-1].time - KEEP_FRAMES_S:
                 frames.popleft()
             self._to_acknowledge = protocol.time_of(message)
+        elif message and message[0] in (Kind.HANDS, Kind.FACE):
+            self._mirror.on_detail(Named.from_bytes(message))
 
     def _on_text(
         self, socket: aiohttp.ClientWebSocketResponse[Any], message: dict[str, Any]

@@ -1,6 +1,6 @@
 """A client's copy of a world, built from the gateway's messages. It does no I/O."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,10 +8,13 @@ import numpy as np
 
 from mocap_core.arrays import Bools, Floats
 from mocap_core.poses import Poses
-from mocap_relay import protocol
+from mocap_relay import named, protocol
 from mocap_relay.client.playout import Playout
 from mocap_relay.codec.decoder import Decoder, Records
-from mocap_relay.protocol import MAX_SLOTS, PERFORMER, TICKS_PER_SECOND, Malformed
+from mocap_relay.named import Hands, Named
+from mocap_relay.protocol import MAX_SLOTS, PERFORMER, TICKS_PER_SECOND, Kind, Malformed
+
+DETAILS_KEPT_S = 1.5
 
 
 class Thing(NamedTuple):
@@ -38,6 +41,11 @@ class Frame:
     fresh: Bools
     """(performers,) which poses are new since the frame before."""
     objects: tuple[Thing, ...]
+    audience: frozenset[str]
+    """Those of `names` who are of the audience."""
+    hands: Mapping[str, Hands]
+    faces: Mapping[str, dict[str, float]]
+    """By name, with `Interest(details=True)`. A face has the weights that are not 0."""
 
     @property
     def performers(self) -> dict[str, Poses]:
@@ -73,6 +81,8 @@ class Mirror:
         self._decoder = Decoder()
         self._stamps = np.zeros(MAX_SLOTS, np.int64)
         self._playouts: dict[int, Playout] = {}
+        self._details: dict[int, dict[str, tuple[float, Any]]] = {Kind.HANDS: {}, Kind.FACE: {}}
+        self._audience: set[int] = set()
         self._relist()
 
     def on_text(self, message: dict[str, Any], now: float) -> Event | None:
@@ -100,6 +110,14 @@ class Mirror:
         records = self._decoder.decode(message)
         return [self._apply(records, rows, now) for rows in self._layers(records)]
 
+    def on_detail(self, message: Named) -> None:
+        kind, time, name, content = message
+        if kind == Kind.HANDS:
+            self._details[kind][name] = time, named.unpack_hands(content)
+        else:
+            shapes = self.facts.get("shapes") or ()
+            self._details[kind][name] = time, named.unpack_face(content, shapes)
+
     def sample(self, now: float) -> Frame:
         """Everyone and everything, interpolated for drawing at `now`."""
         poses, times = Poses.lost(len(self._poses)), np.zeros(len(self._poses))
@@ -125,6 +143,7 @@ class Mirror:
             slot = range(MAX_SLOTS).index(entry["slot"])
             size = float(entry.get("size", 0))
             self._roster[slot] = {"name": str(entry["name"]), "kind": entry["kind"], "size": size}
+            (self._audience.add if entry.get("audience") else self._audience.discard)(slot)
         if (slots := max(self._roster, default=-1) + 1) > len(self._poses):
             old, self._poses = self._poses, Poses.lost(slots)
             _assign(self._poses, slice(len(old)), old)
@@ -137,6 +156,7 @@ class Mirror:
         shown = [(slot, e) for slot, e in sorted(self._roster.items()) if self._stamps[slot]]
         self._bodies = np.array([slot for slot, e in shown if e["kind"] == PERFORMER], int)
         self._names = tuple(e["name"] for _, e in shown if e["kind"] == PERFORMER)
+        self._audience_names = frozenset(e["name"] for slot, e in shown if slot in self._audience)
         self._things = [(slot, e) for slot, e in shown if e["kind"] != PERFORMER]
 
     def _layers(self, records: Records) -> Iterator[Any]:
@@ -170,7 +190,14 @@ class Mirror:
             for at, e in self._things
         )
         bodies = self._bodies
-        return Frame(time, self._names, poses[bodies], times[bodies], fresh[bodies], things)
+        of_bodies = self._names, poses[bodies], times[bodies], fresh[bodies]
+        hands, faces = (self._recent(kind, time) for kind in (Kind.HANDS, Kind.FACE))
+        return Frame(time, *of_bodies, things, self._audience_names, hands, faces)
+
+    def _recent(self, kind: Kind, time: float) -> dict[str, Any]:
+        kept = self._details[kind].items()
+        self._details[kind] = {n: each for n, each in kept if each[0] > time - DETAILS_KEPT_S}
+        return {name: value for name, (_, value) in self._details[kind].items()}
 
 
 def _assign(target: Poses, index: Any, source: Poses) -> None:

@@ -1,7 +1,8 @@
 """Sending a scene's poses to many spectators."""
 
 import copy
-from collections.abc import Collection, Hashable
+import itertools
+from collections.abc import Collection, Hashable, Sequence
 
 import numpy as np
 
@@ -117,6 +118,19 @@ class Audience:
                     cohort.budget.spend(len(packet.framed), len(picks))
                 for spectator in cohort.members:
                     spectator.send_state(packet, time)
+
+    def send_details(self, details: Sequence[tuple[int, bytes]]) -> None:
+        """Each is a slot, and a framed message about it. A spectator gets theirs in one write."""
+        history, slots = self._scene.history, np.array([slot for slot, _ in details])
+        hips = history.poses(slots, history.slots["newest"][slots])[0][:, 0]
+        batches: dict[bytes, Packet] = {}
+        for cohort in self._cohorts.values():
+            if cohort.details and (wanted := cohort.wants_details(slots, hips)).any():
+                if (choice := wanted.tobytes()) not in batches:
+                    chosen = itertools.compress(details, wanted)
+                    batches[choice] = Packet(b"", b"".join(framed for _, framed in chosen))
+                for spectator in cohort.members:
+                    spectator.send(batches[choice])
 
     def _put_back(self, spectator: Spectator, behind: bool, time: int) -> None:
         if behind:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mocap_core.arrays import Bools, Floats, Ints
 from mocap_relay.codec import layout
 from mocap_relay.codec.layout import Table
 from mocap_relay.codec.selection import demand, select
@@ -10,6 +11,8 @@ from mocap_relay.gateway.scene import Scene
 from mocap_relay.gateway.spectator import Spectator
 from mocap_relay.interest import Interest
 from mocap_relay.protocol import TICKS_PER_SECOND
+
+DETAILS_WITHIN_M = 15.0
 
 
 class Cohort:
@@ -22,7 +25,7 @@ class Cohort:
         self.sight = sight
         self.held = held
         self.budget = budget
-        self.mask = interest.mask
+        self.mask, self.details = interest.mask, interest.details
         self._scene = scene
         self._interest = interest
         view = interest.view
@@ -73,6 +76,14 @@ class Cohort:
         picks = np.zeros(len(behind), layout.PICK)
         picks["slot"], picks["version"], picks["base"] = behind, ours[behind], bases[behind]
         return picks
+
+    def wants_details(self, slots: Ints, positions: Floats) -> Bools:
+        """Of the performers in these slots, who stand there."""
+        self._follow_roster()
+        wanted: Bools = self._wanted[slots]
+        if len(self._view):
+            wanted &= ((positions - self._view[:3]) ** 2).sum(axis=1) < DETAILS_WITHIN_M**2
+        return wanted
 
     def _follow_roster(self) -> None:
         scene = self._scene

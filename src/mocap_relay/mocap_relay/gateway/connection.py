@@ -8,6 +8,7 @@ from aiohttp import WSCloseCode, WSMsgType, web
 
 from mocap_relay import clock
 from mocap_relay.gateway import event_log, packets
+from mocap_relay.gateway.media_session import MediaSession
 from mocap_relay.gateway.meter import Traffic
 from mocap_relay.gateway.packets import Packet
 from mocap_relay.gateway.session import Session
@@ -23,12 +24,19 @@ CLOSE_WITHIN_S = 0.5
 
 class Connection:
     def __init__(self, transport: asyncio.Transport, traffic: Traffic) -> None:
-        self.session: Session | None = None
+        self.session: Session | MediaSession | None = None
         self.socket = web.WebSocketResponse(
             compress=False, autoping=False, max_msg_size=HARD_LIMIT_BYTES
         )
         self._transport, self._traffic = transport, traffic
         self._closing: asyncio.Task[None] | None = None
+
+    @property
+    def performer(self) -> tuple[str, str] | None:
+        """The world and the name of the body that it drives, if it drives one."""
+        if isinstance(self.session, Session) and self.session.performing:
+            return self.session.world.name, self.session.grant.name
+        return None
 
     def send(self, packet: Packet) -> None:
         # Straight to the transport: aiohttp would frame the same bytes again for each client.
@@ -46,7 +54,9 @@ class Connection:
         self._receive(message.data)
         return str(message.data)
 
-    async def serve(self, session: Session, on_performing: Callable[["Connection"], None]) -> None:
+    async def serve(
+        self, session: Session | MediaSession, on_performing: Callable[["Connection"], None]
+    ) -> None:
         """Hands messages to `session` until either end closes."""
         self.session, session.on_dismissal = session, self.refuse
         try:
@@ -55,9 +65,9 @@ class Connection:
                     break
                 if message.type is WSMsgType.BINARY:
                     self._receive(message.data)
-                    was_performing = session.performing
+                    was_performing = self.performer
                     session.on_binary(message.data, clock.now())
-                    if session.performing and not was_performing:
+                    if self.performer and not was_performing:
                         on_performing(self)
                 elif message.type is WSMsgType.TEXT:
                     self._receive(message.data)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import itertools
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from mocap_relay.gateway import packets
+from mocap_relay.gateway.media import Parcel
 from mocap_relay.gateway.packets import Packet
 from mocap_relay.office import requests, rulings
+from mocap_relay.office.orders import Order, Orders
 from mocap_relay.office.requests import Fields
 from mocap_relay.protocol import Malformed
 from mocap_relay.tokens import Role
@@ -30,10 +32,16 @@ class Desk:
         self.gateway = RELAY
         """What operators call this gateway."""
         self.send_up: Callable[[Fields], None] = lambda message: None
+        self.send_motion: Callable[[str, bytes], None] = lambda id, message: None
+        self.send_media: Callable[[str, Parcel], None] = lambda id, parcel: None
         self.linked = True
         """Whether the office can be reached."""
         self.rulings: rulings.Rulings = {}
+        self.orders: Mapping[str, Order] = {}
+        self.audience_muted = False
         self.sessions: set[Session] = set()
+        self.tickets: dict[str, Session] = {}
+        self._by_id: dict[str, Session] = {}
         self._id = secrets.token_hex(3)
         self._numbers = itertools.count(1)
         self._to_report: dict[Session, None] = {}
@@ -50,10 +58,13 @@ class Desk:
     def note(self, session: Session) -> None:
         """Call when a client has come, or something about it has changed."""
         self.sessions.add(session)
+        self._by_id[session.id] = self.tickets[session.ticket] = session
         self._to_report[session] = None
 
     def leave(self, session: Session) -> None:
         self.sessions.discard(session)
+        self._by_id.pop(session.id, None)
+        self.tickets.pop(session.ticket, None)
         self._monitors.discard(session)
         self._left.append(session.id)
 
@@ -90,13 +101,29 @@ class Desk:
             )
             self.send_up({"type": "call", **asked})
 
+    def ask(self, request: Fields, now: float) -> bool:
+        """Passes a participant's request to the office. Returns whether it can be reached."""
+        if self.linked:
+            if self._by_id[request["id"]] in self._to_report:
+                self._report(now)
+            self.send_up(request)
+        return self.linked
+
     def on_message(self, message: Fields, now: float) -> None:
         """From the office."""
         kind = message["type"]
         if kind == "rulings":
             self.rulings = rulings.checked(message["rulings"])
+            _, self.audience_muted, self.orders = Orders.from_fields(message["orders"])
             for session in list(self.sessions):
                 session.obey(now)
+        elif kind == "people":
+            for id in message["people"].keys() & self._by_id.keys():
+                self._by_id[id].participant.person = message["people"][id]
+                self._by_id[id].settle()
+        elif kind == "notice":
+            if message["id"] in self._by_id:
+                self._by_id[message["id"]].participant.notice(message["about"], message["message"])
         elif kind == "result":
             if call := self._calls.pop(message["ticket"], None):
                 _answer(*call[:2], message["result"])

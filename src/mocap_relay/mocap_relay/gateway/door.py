@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
 from mocap_core.names import unique
@@ -16,6 +16,9 @@ from mocap_relay.office import rulings
 from mocap_relay.protocol import Code, Refusal
 from mocap_relay.settings import GatewaySettings, is_loopback
 from mocap_relay.tokens import Grant, Role
+
+if TYPE_CHECKING:
+    from mocap_relay.gateway.session import Session
 
 
 class Admission(NamedTuple):
@@ -77,12 +80,16 @@ class Door:
         key = tokens.fingerprint(grant.invitation, client or desk.new_id())
         return Admission(self._worlds[world], desk, grant, key, named)
 
-    def require_operator(self, token: str, world: str, now: float) -> None:
+    def ticket_holder(self, ticket: str) -> "Session | None":
+        holders = (desk.tickets.get(ticket) for desk in self.desks.values())
+        return next(filter(None, holders), None)
+
+    def require(self, role: Role, token: str, world: str, now: float) -> None:
         grant, world = self._read(token, world, now)
         named = grant.invitation if grant.name else ""
         admission = Admission(self._worlds[world], self.desks[world], grant, "", named)
-        if admission.grant().role is not Role.OPERATOR:
-            raise Refusal(Code.FORBIDDEN, "this is for operators only")
+        if admission.grant().role.rank < role.rank:
+            raise Refusal(Code.FORBIDDEN, f"this is for {role.value}s only")
 
     def _read(self, token: str, world: str, now: float) -> tuple[Grant, str]:
         if self._secret is not None:

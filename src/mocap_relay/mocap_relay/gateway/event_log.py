@@ -11,6 +11,8 @@ from mocap_relay.protocol import advance
 KEEP_S = 75.0
 """A minute, and the time that it takes a client to notice that it was cut off."""
 MAX_BYTES = 8_000_000
+BACKSTAGE_STREAM = "backstage#"
+"""How the names of the streams start that are only for those backstage."""
 
 
 class _Entry(NamedTuple):
@@ -53,9 +55,13 @@ class EventLog:
             advance(due, stream, sequence)
         return news
 
-    def since(self, seen: Mapping[str, int], rank: int = 0) -> Iterator[Packet]:
+    def since(
+        self, seen: Mapping[str, int], rank: int = 0, backstage: bool = False
+    ) -> Iterator[Packet]:
         """Every event after `seen`, in order, with a report of those that are no longer kept."""
         seen = dict(seen)
+        if not backstage:
+            seen |= {s: last for s, last in self.seen.items() if s.startswith(BACKSTAGE_STREAM)}
         for _, stream, sequence, packet, before, least in self._entries:
             if least <= rank and sequence > seen.get(stream, 0):
                 yield from _missed(stream, seen.get(stream, 0), before[rank])

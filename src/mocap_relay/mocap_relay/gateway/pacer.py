@@ -3,6 +3,7 @@
 import asyncio
 
 from mocap_relay import clock
+from mocap_relay.gateway.media import GATHER_S
 from mocap_relay.gateway.world import World
 
 # Sending costs the same for one avatar as for a hundred, so sources that are out of step with
@@ -21,6 +22,8 @@ class Pacer:
         self._earliest = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self._planned = 0.0
+        self._media_timer: asyncio.TimerHandle | None = None
+        world.media.on_news = self._plan_media
 
     def poke(self, *, complete: bool = True) -> None:
         """Call after feeding the scene. Unless `complete`, more parts of the frame are coming."""
@@ -34,16 +37,25 @@ class Pacer:
             self._plan(0)
 
     def stop(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-            self._timer = None
+        for timer in filter(None, (self._timer, self._media_timer)):
+            timer.cancel()
+        self._timer = self._media_timer = None
+
+    def _plan_media(self) -> None:
+        loop = asyncio.get_running_loop()
+        self._media_timer = self._media_timer or loop.call_later(GATHER_S, self._flush_media)
+
+    def _flush_media(self) -> None:
+        self._media_timer = None
+        self._world.media.flush(clock.now())
 
     def _plan(self, wait: float) -> None:
         now = clock.now()
         when = max(now + wait, self._earliest)
         if self._timer and self._planned <= when:
             return
-        self.stop()
+        if self._timer:
+            self._timer.cancel()
         self._planned = when
         self._timer = asyncio.get_running_loop().call_later(when - now, self._tick)
 

@@ -27,6 +27,10 @@ def binary(payload: bytes) -> Packet:
     return Packet(payload, frame(BINARY, payload))
 
 
+def ping(payload: bytes) -> Packet:
+    return Packet(b"", frame(PING, payload))
+
+
 def text(kind: str, /, **fields: object) -> Packet:
     payload = to_json({"type": kind, **fields})
     return Packet(payload, frame(TEXT, payload))

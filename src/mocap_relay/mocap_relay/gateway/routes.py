@@ -1,4 +1,4 @@
-"""The HTTP routes for operators and their tools: takes, metrics and health."""
+"""The HTTP routes beside the page: assets, takes, metrics and health."""
 
 from __future__ import annotations
 
@@ -38,6 +38,7 @@ class Routes:
         self._registry.register(self)
         prometheus_client.ProcessCollector(registry=self._registry)
         self._downloads = 0
+        router.add_get("/assets/{name:.*}", self._asset)
         router.add_get("/health", self._health)
         router.add_get("/metrics", self._metrics)
         router.add_get("/takes/{world:.+}/{name:[^/]+}.zip", self._take, allow_head=False)
@@ -72,6 +73,10 @@ class Routes:
             linked.add_metric([name], gateway.desks[name].linked)
         yield from (clients, behind, performers, objects, linked)
 
+    async def _asset(self, request: web.Request) -> web.StreamResponse:
+        self._require(Role.SPECTATOR, request)
+        return await self._gateway.assets.serve(request.match_info["name"])
+
     async def _health(self, _: web.Request) -> web.Response:
         ok = all(desk.linked for desk in self._gateway.desks.values())
         body = {"ok": ok, "message": "serving" if ok else "this edge does not hear its relay"}
@@ -81,7 +86,7 @@ class Routes:
         given, secret = _bearer(request).encode(errors="replace"), self._metrics_secret
         if not (secret and hmac.compare_digest(given, secret)):
             for world in self._gateway.worlds:
-                self._require_operator(request, world)
+                self._require(Role.OPERATOR, request, world)
         return web.Response(
             body=prometheus_client.generate_latest(self._registry),
             headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"},
@@ -93,7 +98,7 @@ class Routes:
         if not (office and office.takes.honours(request.query.get("ticket", ""), name)):
             if "ticket" in request.query:
                 raise web.HTTPForbidden(text="this link has expired; ask for the take again")
-            self._require_operator(request, world)
+            self._require(Role.OPERATOR, request, world)
         if office is None:
             raise web.HTTPNotFound(text="an edge has no takes; download from the relay")
         try:
@@ -120,9 +125,9 @@ class Routes:
             self._downloads -= 1
         return response
 
-    def _require_operator(self, request: web.Request, world: str) -> None:
+    def _require(self, role: Role, request: web.Request, world: str = "") -> None:
         try:
-            self._gateway.door.require_operator(_bearer(request), world, clock.now())
+            self._gateway.door.require(role, _bearer(request), world, clock.now())
         except Refusal as refusal:
             if refusal.code == Code.BAD_TOKEN:
                 challenge = {"WWW-Authenticate": "Bearer"}

@@ -2,7 +2,7 @@
 
 import heapq
 import logging
-from collections.abc import Container, Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +10,18 @@ import numpy as np
 
 from mocap_core import rig
 from mocap_core.arrays import Ints
-from mocap_core.frames import NANOSECONDS, REWIND_NS, BodyFrame, ObjectFrame, Origin, new_epoch
+from mocap_core.frames import (
+    AUDIENCE,
+    NANOSECONDS,
+    REWIND_NS,
+    BodyFrame,
+    ObjectFrame,
+    Origin,
+    is_audience,
+    new_epoch,
+)
 from mocap_core.poses import Poses
-from mocap_core.timeline import Timeline
+from mocap_core.timeline import MAX_LATENCY_S, Timeline
 from mocap_relay.codec.history import History
 from mocap_relay.gateway.sight import Secrets
 from mocap_relay.protocol import MAX_NAME_LENGTH, PERFORMER, to_ticks
@@ -52,10 +61,12 @@ class Scene:
         self._added: set[int] = set()
         self._removed: set[int] = set()
         self._warned_full = False
+        self._avatars: Mapping[str, str] = {}
+        self._by_name: dict[str, int] | None = None
 
     def put_bodies(self, frame: BodyFrame, now: float) -> None:
         if frame.rig == rig.NAME:
-            entries = ({"name": name[:MAX_NAME_LENGTH], "kind": PERFORMER} for name in frame.names)
+            entries = (self._entry(frame.origin, name[:MAX_NAME_LENGTH]) for name in frame.names)
             self._put(frame.origin, frame.ids, frame.names, entries, frame.poses, now)
 
     def put_objects(self, frame: ObjectFrame, now: float) -> None:
@@ -66,6 +77,35 @@ class Scene:
         )
         poses = Poses(frame.positions[:, None], frame.rotations[:, None], frame.sizes[:, None])
         self._put(frame.origin, frame.ids, (frame.kinds, sizes), entries, poses, now)
+
+    def dress(self, avatars: Mapping[str, str]) -> None:
+        """By name. It shows in the roster with their next frames."""
+        if avatars != self._avatars:
+            self._avatars = avatars
+            self._groups.clear()
+
+    def name_of(self, source: str, id: str) -> str:
+        """Empty if that body is not here."""
+        slot = self._slots.get(((source, id), False))
+        return "" if slot is None else str(self.roster[slot]["name"])
+
+    def slot_of(self, name: str) -> int | None:
+        if self._by_name is None:
+            self._by_name = {e["name"]: s for s, e in self.roster.items() if e["kind"] == PERFORMER}
+        return self._by_name.get(name)
+
+    def shows(self, name: str, rank: int) -> bool:
+        """Whether there is such a performer, and this rank may see them."""
+        if (slot := self.slot_of(name)) is None:
+            return False
+        keys = (name, AUDIENCE) if self.roster[slot].get("audience") else (name,)
+        return all(self.secrets.get(key, 0) <= rank for key in keys)
+
+    def capture_time(self, origin: Origin, now: float) -> float:
+        """On the gateway's clock, of something that goes with a source's bodies."""
+        source = self._sources.get((origin.source, rig.COUNT))
+        offset = (source and source.timeline.offset) or 0.0
+        return min(max(origin.stamp_ns / NANOSECONDS + offset, now - MAX_LATENCY_S), now)
 
     def admit(self, key: Hashable, entry: Entry) -> int:
         """The slot of `key`, which is given one if need be; -1 if there is none left."""
@@ -140,7 +180,12 @@ class Scene:
         self._added, self._removed = set(), set()
         return change
 
+    def _entry(self, origin: Origin, name: str) -> Entry:
+        extras = {"audience": is_audience(origin.source), "avatar": self._avatars.get(name)}
+        return {"name": name, "kind": PERFORMER} | {k: v for k, v in extras.items() if v}
+
     def _roster_changed(self) -> None:
+        self._by_name = None
         self.revision += 1
         self._groups.clear()
 
@@ -181,7 +226,7 @@ class Scene:
 
 def _gives_away(entry: Entry, names: set[str]) -> bool:
     if entry["kind"] == PERFORMER:
-        return entry["name"] in names
+        return entry["name"] in names or ("audience" in entry and AUDIENCE in names)
     # A player's own ball has their source and id for its name, and a role's id is its name.
     return any(f"/{name}/" in f"{entry['name']}/" for name in names)
 

@@ -2,9 +2,10 @@
 
 import asyncio
 import errno
+import itertools
 import logging
 import ssl
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -12,8 +13,10 @@ from aiohttp import web
 
 from mocap_core.errors import MocapError
 from mocap_relay import clock, tokens
+from mocap_relay.gateway.assets import Assets
 from mocap_relay.gateway.connection import Connection
 from mocap_relay.gateway.door import Door
+from mocap_relay.gateway.media_session import MediaSession
 from mocap_relay.gateway.meter import Meter
 from mocap_relay.gateway.pacer import Pacer
 from mocap_relay.gateway.routes import Routes
@@ -23,9 +26,11 @@ from mocap_relay.office.office import Office
 from mocap_relay.office.requests import Fields
 from mocap_relay.protocol import Code, Refusal
 from mocap_relay.settings import GatewaySettings
+from mocap_relay.venue import VenueSettings
 
 PAGE = Path(__file__).resolve().parents[1] / "static"
 TIDY_PERIOD_S = 0.25
+TIDIES_BETWEEN_LISTINGS = 20
 
 _log = logging.getLogger(__name__)
 
@@ -34,7 +39,11 @@ class Gateway:
     """Serves worlds while its `async with` lasts. Feed a world's scene, then poke its pacer."""
 
     def __init__(
-        self, settings: GatewaySettings, worlds: Sequence[str], state_folder: Path | None = None
+        self,
+        settings: GatewaySettings,
+        worlds: Sequence[str],
+        state_folder: Path | None = None,
+        venues: Mapping[str, VenueSettings] | None = None,
     ) -> None:
         self.settings = settings
         self.worlds = {name: World(name, settings.rate) for name in worlds}
@@ -45,12 +54,19 @@ class Gateway:
         secret = tokens.read_secret(settings.secret_file) if settings.secret_file else None
         self.door = Door(settings, self.worlds.values(), secret)
         self.desks = self.door.desks
-        self.offices = {name: self._open_office(name, secret, state_folder) for name in worlds}
+        self.assets = Assets(settings.assets)
+        self.offices = {
+            name: self._open_office(name, (venues or {}).get(name), secret, state_folder)
+            for name in worlds
+        }
         """An edge closes these, and its desks turn to the relay's."""
         self._connections: set[Connection] = set()
+        self._media_connections: set[Connection] = set()
+        self._offer_avatars(self.assets.avatars())
 
         app = web.Application(middlewares=[self._guard])
         app.router.add_get("/ws", self._connect)
+        app.router.add_get("/media", self._connect)
         app.router.add_get("/json", self._connect)
         app.router.add_get("/", partial(_page, "index.html"))
         app.router.add_get("/control", partial(_page, "control.html"))
@@ -83,7 +99,7 @@ class Gateway:
             office.close()
         for site in self._runner.sites:
             await site.stop()
-        await asyncio.gather(*(connection.close() for connection in self._connections))
+        await asyncio.gather(*(c.close() for c in self._connections | self._media_connections))
         await self._runner.cleanup()
 
     @web.middleware
@@ -104,35 +120,40 @@ class Gateway:
             await connection.socket.prepare(request)
         except ConnectionError:
             raise web.HTTPBadRequest(text="the client has gone") from None
-        self._connections.add(connection)
+        fellows = self._media_connections if request.path == "/media" else self._connections
+        fellows.add(connection)
         try:
+            if len(fellows) > (limit := self.settings.max_connections):
+                raise Refusal(Code.TOO_MANY, f"the gateway is full: it takes {limit} connections")
             await connection.serve(await self._admit(connection, request), self._replace_twin)
         except Refusal as refusal:
             _log.debug("refused %s: %s", request.remote, refusal)
             connection.refuse(refusal)
         finally:
-            self._connections.remove(connection)
+            fellows.remove(connection)
             await connection.close()
         return connection.socket
 
-    async def _admit(self, connection: Connection, request: web.Request) -> Session:
-        limit = self.settings.max_connections
-        if len(self._connections) > limit:
-            raise Refusal(Code.TOO_MANY, f"the gateway is full: it takes {limit} connections")
+    async def _admit(self, connection: Connection, request: web.Request) -> Session | MediaSession:
         if request.path == "/json":
             return Session.from_query(self.door, request.query, connection.send, clock.now())
         hello = await connection.hello()
-        return Session.from_hello(self.door, hello, connection.send, clock.now())
+        kind = MediaSession if request.path == "/media" else Session
+        return kind.from_hello(self.door, hello, connection.send, clock.now())
 
-    def _open_office(self, name: str, secret: bytes | None, folder: Path | None) -> Office:
+    def _open_office(
+        self, name: str, venue: VenueSettings | None, secret: bytes | None, folder: Path | None
+    ) -> Office:
         world, desk = self.worlds[name], self.desks[name]
 
         def tell(message: Fields) -> None:
             world.tell_edges("office", message=message)
             desk.on_message(message, clock.now())
 
-        file = folder / f"{name.replace('/', '.')}.rulings.json" if folder else None
-        office = Office(name, self.settings, secret, tell, lambda: self.meter.load, file)
+        venue = venue or VenueSettings()
+        office = Office(world, venue, self.settings, secret, tell, lambda: self.meter.load, folder)
+        desk.send_motion = lambda id, message: office.house.on_motion(id, message, clock.now())
+        desk.send_media = lambda id, parcel: office.house.on_media(id, parcel, clock.now())
         desk.send_up = lambda message: office.on_message(message, clock.now())
         tell(office.standing())
         return office
@@ -140,18 +161,22 @@ class Gateway:
     def _replace_twin(self, newcomer: Connection) -> None:
         """Two clients that drove one body would make it flicker between them."""
         for other in self._connections - {newcomer}:
-            old, new = other.session, newcomer.session
-            twins = old and new and (old.world, old.grant.name) == (new.world, new.grant.name)
-            if old and twins and old.performing:
+            if other.performer == newcomer.performer:
                 other.refuse(Refusal(Code.REPLACED, "this performer has joined from elsewhere"))
 
+    def _offer_avatars(self, names: list[str]) -> None:
+        for office in self.offices.values():
+            office.house.offer_avatars(names)
+
     async def _tidy(self) -> None:
-        while True:
+        for turn in itertools.count(1):
             await asyncio.sleep(TIDY_PERIOD_S)
+            if self.settings.assets and turn % TIDIES_BETWEEN_LISTINGS == 0:
+                self._offer_avatars(await asyncio.to_thread(self.assets.avatars))
             for pacer in self.pacers.values():
                 pacer.tidy()
             now = clock.now()
-            for connection in self._connections:
+            for connection in self._connections | self._media_connections:
                 connection.check(now)
             self.meter.update(now)
             for desk in self.desks.values():
@@ -169,7 +194,8 @@ async def _page(name: str, _: web.Request) -> web.StreamResponse:
 
 
 async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
-    response.headers["Cache-Control"] = "no-cache"  # The bundle keeps its name across versions.
+    # The bundle keeps its name across versions.
+    response.headers.setdefault("Cache-Control", "no-cache")
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "no-referrer"
 

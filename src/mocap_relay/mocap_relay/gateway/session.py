@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+import secrets
 import struct
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from mocap_relay import protocol, upstream
 from mocap_relay.gateway import packets
 from mocap_relay.gateway.door import Admission, Door
+from mocap_relay.gateway.message_limit import TEXT_COST, MessageLimit
 from mocap_relay.gateway.packets import Packet
+from mocap_relay.gateway.participant import Participant
 from mocap_relay.gateway.spectator import Spectator
 from mocap_relay.interest import Interest
 from mocap_relay.office.directory import REFRESH_S, Member
+from mocap_relay.office.orders import Order
+from mocap_relay.presence import BACKSTAGE, Presence
 from mocap_relay.protocol import Code, Kind, Malformed, Refusal, field
-from mocap_relay.tokens import Role
+from mocap_relay.tokens import Grant, Role
 
-MESSAGES_PER_SECOND = 400
-BURST_S = 3.0
-TEXT_COST = 10
-"""A text message counts as this many, since it may move the spectator to another cohort."""
 MAX_STALL_S = 60.0
 DEFAULT_PRECISION = 4
 MAX_PRECISION = 8
@@ -44,21 +46,23 @@ class Session:
         self.dismissal: Refusal | None = None
         """Set once an operator has removed it."""
         self.on_dismissal: Callable[[Refusal], None] = lambda refusal: None
+        self.ticket = secrets.token_urlsafe(16)
+        """It opens the connection for voice and pictures."""
+        self.end_media: Callable[[Refusal], None] = lambda refusal: None
+        self.participant = Participant(
+            self.id, self._desk, send if json_precision is None else lambda packet: None
+        )
+        self._has_entered = self._monitoring = False
         self._admission = admission
         self._spectator = Spectator(send, interest, json_precision, self.grant.role.rank)
         self._ping = self._pinged = 0.0
-        self._allowance = MESSAGES_PER_SECOND * BURST_S
-        self._last_heard = now
+        self._limit = MessageLimit()
 
     @classmethod
     def from_hello(
         cls, door: Door, text: str, send: Callable[[Packet], None], now: float
     ) -> Session:
-        hello = protocol.from_json(text)
-        if hello.get("type") != "hello":
-            raise Malformed("the first message must be a hello")
-        if hello.get("version") != protocol.VERSION:
-            raise Malformed(f"this gateway speaks protocol version {protocol.VERSION}")
+        hello = protocol.read_hello(text)
         token, name, world, client = (
             field(hello, key, str, "") for key in ("token", "name", "world", "client")
         )
@@ -66,6 +70,7 @@ class Session:
         session = cls(
             admission, send, Interest.from_message(field(hello, "interest", dict, {})), now
         )
+        session._wish(Presence.from_message(field(hello, "presence", dict, {})))
         session._welcome(now)
         return session._join(now, seen)
 
@@ -88,7 +93,7 @@ class Session:
         )
 
     def on_binary(self, message: bytes, now: float) -> None:
-        self._count(1, now)
+        self._limit.count(now)
         if self._spectator.json_precision is not None or not message:
             return
         if message[0] == Kind.ACKNOWLEDGEMENT:
@@ -96,18 +101,15 @@ class Session:
                 raise Malformed("an acknowledgement has 7 bytes")
             self.world.acknowledge(self._spectator, protocol.time_of(message), now)
         elif message[0] in (Kind.TRACKERS, Kind.SKELETON):
-            if self.grant.role is not Role.SPECTATOR:
-                self.world.on_own_body(self.grant.name, upstream.decode(message, now))
-                self.performing = True
-            # One who was made a spectator may have frames on their way, and can stay to watch.
-            elif self.grant is self._admission.invited:
-                raise Refusal(Code.FORBIDDEN, "a spectator may not send a body")
+            self._on_body(message, now)
+        elif message[0] == Kind.MOVE:
+            self.participant.move_prop(message, now)
 
     def on_text(self, text: str, now: float) -> None:
         if self._spectator.json_precision is not None:
-            self._count(1, now)
+            self._limit.count(now)
             return
-        self._count(TEXT_COST, now)
+        self._limit.count(now, TEXT_COST)
         message = protocol.from_json(text)
         kind = message.get("type")
         if kind == "ping":
@@ -116,14 +118,25 @@ class Session:
             self.world.change_interest(self._spectator, Interest.from_message(message), now)
             self._desk.note(self)
         elif kind == "monitor":
-            self._desk.monitor(self, message.get("on") is not False)
+            self._monitoring = message.get("on") is not False
+            self._desk.monitor(self, self._monitoring)
+            self.settle()
+        elif kind == "presence":
+            self._wish(Presence.from_message(message))
+            self._desk.note(self)
+        elif kind == "chat":
+            self.participant.chat(message, now)
+        elif kind == "react":
+            self.participant.react(message, now)
+        elif kind == "prop":
+            self.participant.handle_prop(message, now)
         elif kind == "call":
             id, service = field(message, "id", int, 0), field(message, "service", str, "")
             request = message.get("request")
             self._desk.call(self, id, service, {} if request is None else request, now)
 
     def on_pong(self, payload: bytes, now: float) -> None:
-        self._count(1, now)
+        self._limit.count(now)
         if self._spectator.json_precision is not None and len(payload) == 6:
             self.world.acknowledge(self._spectator, int.from_bytes(payload, "little"), now)
         elif payload == _PING.pack(self._pinged):
@@ -131,7 +144,7 @@ class Session:
             self._desk.note(self)
 
     def on_ping(self, now: float) -> None:
-        self._count(1, now)
+        self._limit.count(now)
 
     def check(self, now: float) -> None:
         """Call now and then."""
@@ -140,28 +153,33 @@ class Session:
             return
         if now >= self._pinged + REFRESH_S:
             self._pinged = now
-            self.send(Packet(b"", packets.frame(packets.PING, _PING.pack(now))))
+            self.send(packets.ping(_PING.pack(now)))
             self._desk.note(self)
         if protocol.to_ticks(now - MAX_STALL_S) > self._spectator.deadline:
             raise Refusal(Code.TIMED_OUT, f"nothing was acknowledged for {MAX_STALL_S:.0f} s")
 
     def obey(self, now: float) -> None:
-        """Call when the desk's rulings have changed."""
+        """Call when the desk's rulings or orders have changed."""
         try:
             grant = self._admission.grant()
         except Refusal as refusal:
             self.dismissal = refusal
             self.on_dismissal(refusal)
             return
-        if grant == self.grant:
-            return
-        self.grant = grant
-        self.performing &= grant.role is not Role.SPECTATOR
-        if self._spectator.json_precision is None:
-            self.send(packets.text("role", role=grant.role.value, name=grant.name))
-        self.world.change_rank(self._spectator, grant.role.rank, now)
-        self._desk.brief(self)
-        self._desk.note(self)
+        if grant != self.grant:
+            self._change_role(grant, now)
+        self.settle()
+
+    def settle(self) -> None:
+        """Works out its channel, after any change."""
+        participant, role = self.participant, self.grant.role
+        was = participant.channel, participant.order
+        key = self._admission.invitation or self._admission.client
+        participant.update(role, self._desk.orders.get(key, Order()))
+        overhears = self._monitoring and role is Role.OPERATOR
+        self._spectator.backstage = overhears or participant.channel == BACKSTAGE
+        if self in self._desk.sessions and was != (participant.channel, participant.order):
+            self._desk.note(self)
 
     def member(self, gateway: str) -> Member:
         grant, admission, view = self.grant, self._admission, self._spectator.interest.view
@@ -175,14 +193,48 @@ class Session:
             client=admission.client,
             invitation=admission.invitation,
             invited_as=admission.invited.role.value,
+            wish=vars(self.participant.wish),
+            in_audience=self.participant.in_audience,
+            channel=self.participant.channel,
+            muted=self.participant.order.muted,
+            told=self.participant.person.get("revision", 0),
         )
 
     def close(self) -> None:
         self.world.leave(self._spectator)
         self._desk.leave(self)
+        self.end_media(Refusal(Code.BAD_TOKEN, "the connection that gave this ticket has ended"))
+
+    def _change_role(self, grant: Grant, now: float) -> None:
+        self.grant = grant
+        self.performing &= grant.role is not Role.SPECTATOR
+        if self._spectator.json_precision is None:
+            self.send(packets.text("role", role=grant.role.value, name=grant.name))
+        self.world.change_rank(self._spectator, grant.role.rank, now)
+        self._desk.brief(self)
+        self._desk.note(self)
+
+    def _wish(self, wish: Presence) -> None:
+        self.participant.wish = replace(wish, name="") if self._admission.invitation else wish
+        self._has_entered |= bool(wish.place)
+        self.settle()
+
+    def _on_body(self, message: bytes, now: float) -> None:
+        participant = self.participant
+        if not participant.in_audience:
+            body, chose = upstream.decode(message, now), participant.wish.name
+            if name := participant.person.get("given_name") if chose else self.grant.name:
+                self.world.on_own_body(name, body)
+                self.performing = True
+        elif self._has_entered:
+            participant.send_trackers(message)
+        # One who was made a spectator may have frames on their way, and can stay to watch.
+        elif self.grant is self._admission.invited:
+            raise Refusal(Code.FORBIDDEN, "a spectator may not send a body without a place")
 
     def _welcome(self, now: float) -> None:
         you = {"role": self.grant.role.value, "name": self.grant.name, "id": self.id}
+        you["ticket"] = self.ticket
         here = {"world": self.world.name, "time": now, "seen": self.world.events.seen}
         self.send(packets.text("welcome", version=protocol.VERSION, **you, **here))
 
@@ -190,14 +242,3 @@ class Session:
         self.world.join(self._spectator, now, seen)
         self._desk.note(self)
         return self
-
-    def _count(self, cost: int, now: float) -> None:
-        earned = (now - self._last_heard) * MESSAGES_PER_SECOND
-        self._allowance = min(self._allowance + earned, MESSAGES_PER_SECOND * BURST_S) - cost
-        self._last_heard = now
-        if self._allowance < 0:
-            raise Refusal(
-                Code.TOO_MANY,
-                f"too many messages: at most {MESSAGES_PER_SECOND} a second, "
-                f"of which a text message counts as {TEXT_COST}",
-            )

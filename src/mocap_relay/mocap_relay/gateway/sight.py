@@ -7,6 +7,8 @@ their role's `seen_by` names. The stage gives a body its role's name, so secrets
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from mocap_core.frames import AUDIENCE, is_audience
+
 SEEN_BY = ("everyone", "performers", "operators")
 """By rank."""
 RANKS = range(len(SEEN_BY))
@@ -16,7 +18,7 @@ LINGER_S = 3.0
 """A name that leaves the cast stays secret until its last frames and its `leave` have gone by."""
 
 Secrets = Mapping[str, int]
-"""The least rank that may see each name."""
+"""The least rank that may see each name. `AUDIENCE` stands for all of the audience's bodies."""
 
 
 def rank_of(seen_by: str) -> int:
@@ -44,14 +46,21 @@ class CastSecrets:
 def event_rank(event: Mapping[str, Any], secrets: Secrets) -> int:
     """The least rank that may hear of an event: that of the most secret performer in it."""
     marked = rank_of(event.get("seen_by", ""))
-    # A cue is for everyone, even if it is named after a role.
-    if not secrets or event["kind"] == "cue":
+    # These are for everyone, even if they have a role's name in them.
+    if not secrets or event["kind"] in ("cue", "reaction"):
         return marked
+    if event["kind"] == "chat":
+        return max(marked, secrets.get(event["performer"], 0))
+    if is_audience(str(event["details"].get("source"))):
+        marked = max(marked, secrets.get(AUDIENCE, 0))
     return max(marked, *(secrets.get(t, 0) for t in _texts([event["performer"], event["details"]])))
 
 
 def censored(key: str, value: Any, secrets: Secrets, rank: int) -> Any:
-    """A fact as `rank` may know it: a score has no row for a player who is a secret."""
+    """A fact as `rank` may know it: it names no player or holder who is a secret."""
+    if secrets and value and key == "props":
+        unnamed = {"holder": "someone"}
+        return [p | unnamed if secrets.get(p["holder"], 0) > rank else p for p in value]
     if not (secrets and value and key.startswith("score/")):
         return value
     players = value.get("players", ())

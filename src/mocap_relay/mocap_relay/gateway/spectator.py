@@ -28,6 +28,8 @@ class Spectator:
         rank: int = 0,
     ) -> None:
         self.rank = rank
+        self.backstage = rank == sight.LINK
+        """Whether it is sent the chat there."""
         self.send = send
         self.interest = interest
         self.json_precision = json_precision

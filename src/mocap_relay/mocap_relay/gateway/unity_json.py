@@ -24,5 +24,5 @@ def encode(scene: Scene, picks: Table, time: int, precision: int, sight: int) ->
     frames = [packets.frame(packets.TEXT, message.encode()) for message in messages]
     # They do not acknowledge either, but every WebSocket library answers a ping once it has
     # read that far, which serves as well.
-    frames.append(packets.frame(packets.PING, time.to_bytes(6, "little")))
+    frames.append(packets.ping(time.to_bytes(6, "little")).framed)
     return Packet(b"", b"".join(frames))

@@ -15,10 +15,12 @@ from mocap_core.timeline import Timeline
 from mocap_relay import protocol, upstream
 from mocap_relay.codec.decoder import Decoder
 from mocap_relay.gateway.desk import Desk
+from mocap_relay.gateway.media import Parcel
 from mocap_relay.gateway.server import Gateway
 from mocap_relay.gateway.world import World
-from mocap_relay.link.wire import Envelope, Link, Part, Subjects, name_and_body
-from mocap_relay.protocol import MAX_SLOTS, TICKS_PER_SECOND, Malformed
+from mocap_relay.link.wire import Envelope, Link, Part, Subjects, labelled
+from mocap_relay.named import Named
+from mocap_relay.protocol import MAX_SLOTS, TICKS_PER_SECOND, Kind, Malformed
 from mocap_relay.upstream import OwnBody
 
 SILENCE_WARNING_S = 5.0
@@ -69,10 +71,24 @@ class Follower:
         if envelope.part == Part.LIVE or (envelope.part == Part.SNAPSHOT and for_us):
             if envelope.payload.startswith(b"{"):
                 self._on_text(protocol.from_json(envelope.payload), now)
+            elif envelope.payload.startswith((bytes([Kind.HANDS]), bytes([Kind.FACE]))):
+                detail = protocol.moved_in_time(envelope.payload, self._clock_offset)
+                self._world.put_details([Named.from_bytes(detail)])
             else:
                 self._on_state(envelope.payload, now)
         self._expected = envelope.epoch, envelope.sequence + 1
         self._followed, self._desk.linked = now, self._has_rulings
+
+    def on_media(self, data: bytes, now: float) -> None:
+        if self._desk.linked:  # Or we may not know whose voice is a secret
+            self._world.media.put(Parcel.from_bytes(data).moved_in_time(self._clock_offset), now)
+
+    def send_motion(self, publish: Callable[[bytes], None], id: str, message: bytes) -> None:
+        publish(labelled(id, protocol.moved_in_time(message, -self._clock_offset)))
+
+    def send_media(self, publish: Callable[[bytes], None], id: str, parcel: Parcel) -> None:
+        if self._desk.linked:  # Or its sender may have been muted
+            publish(labelled(id, parcel.moved_in_time(-self._clock_offset).to_bytes()))
 
     def check(self, now: float) -> None:
         """Call now and then: it asks for a snapshot until one comes."""
@@ -148,12 +164,13 @@ class Follower:
         if self._followed == -np.inf:
             return  # Its sender may have been removed, for all that we know yet.
         on_relay_clock = body._replace(time=body.time - self._clock_offset)
-        self._send_up(name_and_body(name, upstream.encode(on_relay_clock)))
+        self._send_up(labelled(name, upstream.encode(on_relay_clock)))
 
 
 @contextlib.asynccontextmanager
 async def following_relay(gateway: Gateway) -> AsyncIterator[None]:
     link, checks, handlers = Link(gateway.settings.nats), [], {}
+    media_link, media_handlers = Link(gateway.settings.nats, quiet=True), {}
     gateway.offices.clear()
     for name, world in gateway.worlds.items():
         subjects, desk = Subjects.of(gateway.settings, name), gateway.desks[name]
@@ -162,9 +179,14 @@ async def following_relay(gateway: Gateway) -> AsyncIterator[None]:
         follower = Follower(
             world, partial(link.publish, subjects.resync), partial(link.publish, subjects.up), desk
         )
+        desk.send_motion = partial(follower.send_motion, partial(link.publish, subjects.motion))
+        desk.send_media = partial(
+            follower.send_media, partial(media_link.publish, subjects.media_up)
+        )
+        media_handlers[subjects.media_down] = follower.on_media
         checks.append(follower.check)
         handlers[subjects.down] = partial(_follow, follower, gateway.pacers[name].poke)
-    async with link.running(handlers, checks):
+    async with link.running(handlers, checks), media_link.running(media_handlers, ()):
         yield
 
 

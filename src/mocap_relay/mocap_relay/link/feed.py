@@ -7,12 +7,13 @@ from functools import partial
 from mocap_core.frames import new_epoch
 from mocap_relay import clock, protocol, tokens, upstream
 from mocap_relay.gateway import packets, sight
+from mocap_relay.gateway.media import Parcel
 from mocap_relay.gateway.packets import Packet
 from mocap_relay.gateway.server import Gateway
 from mocap_relay.gateway.spectator import Spectator
 from mocap_relay.gateway.world import World
 from mocap_relay.interest import Interest
-from mocap_relay.link.wire import Envelope, Handler, Link, Part, Subjects
+from mocap_relay.link.wire import Envelope, Handler, Link, Part, Subjects, unlabelled
 from mocap_relay.office.office import Office
 from mocap_relay.protocol import Malformed
 
@@ -55,9 +56,17 @@ class Feed:
             self._send(Part.SNAPSHOT, packet.payload, edge)
 
     def on_up(self, data: bytes, now: float) -> None:
-        name, _, body = data.partition(b"\0")
-        performer = tokens.check_name(name.decode(errors="replace"))
-        self._world.on_own_body(performer, upstream.decode(body, now))
+        name, body = unlabelled(data)
+        self._world.on_own_body(tokens.check_name(name), upstream.decode(body, now))
+
+    def on_motion(self, data: bytes, now: float) -> None:
+        if self._office:
+            self._office.house.on_motion(*unlabelled(data), now)
+
+    def on_media(self, data: bytes, now: float) -> None:
+        id, parcel = unlabelled(data)
+        if self._office:
+            self._office.house.on_media(id, Parcel.from_bytes(parcel), now)
 
     def on_desk(self, data: bytes, now: float) -> None:
         try:
@@ -76,6 +85,7 @@ async def feeding_edges(gateway: Gateway) -> AsyncIterator[None]:
     link, feeds = Link(gateway.settings.nats), []
     gateway.link_trouble = lambda: link.trouble
     handlers: dict[str, Handler] = {}
+    media_link, media_handlers = Link(gateway.settings.nats, quiet=True), {}
     for name, world in gateway.worlds.items():
         subjects = Subjects.of(gateway.settings, name)
         feed = Feed(world, partial(link.publish, subjects.down), clock.now(), gateway.offices[name])
@@ -84,6 +94,14 @@ async def feeding_edges(gateway: Gateway) -> AsyncIterator[None]:
             subjects.resync: feed.on_resync,
             subjects.up: feed.on_up,
             subjects.office: feed.on_desk,
+            subjects.motion: feed.on_motion,
         }
-    async with link.running(handlers, [feed.heartbeat for feed in feeds]):
+        media_handlers[subjects.media_up] = feed.on_media
+        gateway.offices[name].house.to_edges = partial(_send_down, media_link, subjects.media_down)
+    heartbeats = [feed.heartbeat for feed in feeds]
+    async with link.running(handlers, heartbeats), media_link.running(media_handlers, ()):
         yield
+
+
+def _send_down(link: Link, subject: str, parcel: Parcel) -> None:
+    link.publish(subject, parcel.to_bytes())

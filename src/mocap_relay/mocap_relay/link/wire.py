@@ -2,7 +2,8 @@
 
 The relay sends the spectators' own protocol down one subject for each world, as if the edges were
 together one spectator. NATS delivers at most once, so each message is numbered: an edge that
-misses one asks for a snapshot, which includes the events that it lacks.
+misses one asks for a snapshot, which includes the events that it lacks. Voices and pictures have
+a connection of their own, and are not numbered.
 """
 
 import asyncio
@@ -23,7 +24,7 @@ from mocap_relay import clock
 from mocap_relay.protocol import Malformed
 from mocap_relay.settings import GatewaySettings
 
-VERSION = 2
+VERSION = 3
 RETRY_S = 0.25
 CHORES_EVERY_S = 0.5
 MAX_QUEUED = 20_000
@@ -64,15 +65,24 @@ class Subjects(NamedTuple):
     resync: str
     up: str
     office: str
+    motion: str
+    """The audience's trackers and props' moves, on their way up."""
+    media_up: str
+    media_down: str
 
     @classmethod
     def of(cls, settings: GatewaySettings, world: str) -> "Subjects":
         return cls(*(f"{settings.nats_subject}.{world}.{name}" for name in cls._fields))
 
 
-def name_and_body(name: str, body: bytes) -> bytes:
-    """A performer's message on its way up. Names hold no control characters."""
-    return name.encode() + b"\0" + body
+def labelled(label: str, message: bytes) -> bytes:
+    """A client's message on its way up, with its name or id, which hold no control characters."""
+    return label.encode() + b"\0" + message
+
+
+def unlabelled(data: bytes) -> tuple[str, bytes]:
+    label, _, message = data.partition(b"\0")
+    return label.decode(errors="replace"), message
 
 
 Handler = Callable[[bytes, float], None]
@@ -83,7 +93,9 @@ Chores = Sequence[Callable[[float], None]]
 class Link:
     """A NATS client that keeps trying. What is published while it is cut off is dropped."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, quiet: bool = False) -> None:
+        self._log = _log.debug if quiet else _log.info
+        self._warn = _log.debug if quiet else _log.warning
         try:
             parts = urlsplit(url if "//" in url else f"nats://{url}")
             # Without any password, for logs.
@@ -145,7 +157,7 @@ class Link:
             await client.subscribe(subject, cb=_callback(handle), pending_bytes_limit=16_000_000)
         self._outbox = asyncio.Queue(MAX_QUEUED)
         self.trouble = ""
-        _log.info("connected to NATS at %s", self._address)
+        self._log("connected to NATS at %s", self._address)
         while client.is_connected:
             if self._stopping:
                 return
@@ -158,7 +170,7 @@ class Link:
     async def _on_error(self, error: Exception) -> None:
         if not self.trouble:
             self.trouble = str(error) or type(error).__name__
-            _log.warning("NATS at %s: %s; trying again", self._address, self.trouble)
+            self._warn("NATS at %s: %s; trying again", self._address, self.trouble)
 
 
 async def _repeat(chores: Chores) -> None:

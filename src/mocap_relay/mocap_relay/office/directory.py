@@ -2,8 +2,9 @@
 
 import heapq
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from mocap_core.errors import MocapError
 from mocap_relay.office.requests import Fields
 from mocap_relay.tokens import Role
 
@@ -29,6 +30,18 @@ class Member(NamedTuple):
     invitation: str
     """Empty unless it came by a named invitation."""
     invited_as: str
+    wish: Fields
+    """Its `Presence`."""
+    in_audience: bool
+    channel: str
+    muted: bool
+    told: int
+    """The revision of its `Person` that the desk has, so that a lost one is sent again."""
+
+    @property
+    def key(self) -> str:
+        """What binds it for as long as we can tell that it is the same."""
+        return self.invitation or self.client
 
     def listed(self, *extra: str) -> Fields:
         return {key: getattr(self, key) for key in ("id", "name", "role", *extra)}
@@ -41,9 +54,14 @@ class Directory:
         self._heard: dict[str, tuple[str, float]] = {}
         self._desks: dict[str, float] = {}
 
-    def report(self, desk: str, rows: Iterable[Any], left: Iterable[str], now: float) -> None:
+    def member(self, id: str) -> Member:
+        if id not in self.members:
+            raise MocapError(f"nobody with the id {id[:64]!r} is connected; see relay/spectators")
+        return self.members[id]
+
+    def report(self, desk: str, members: Iterable[Member], left: Iterable[str], now: float) -> None:
         self._desks[desk] = now
-        for member in map(Member._make, rows):
+        for member in members:
             if not {member.role, member.invited_as} <= _RANKS.keys():
                 raise ValueError(member)
             old = self.members.get(member.id)
@@ -64,10 +82,9 @@ class Directory:
             if desk not in self._desks or at < now - MEMBER_SILENCE_S:
                 self.drop(id)
 
-    def spectators(self, most: int | None = None) -> list[Fields]:
+    def in_order(self) -> list[Member]:
         """Operators and performers first, and otherwise in the order in which they came."""
-        ordered = sorted(self.members.values(), key=lambda member: -_RANKS[member.role])
-        return [member.listed("gateway", "ping") for member in ordered[:most]]
+        return sorted(self.members.values(), key=lambda member: -_RANKS[member.role])
 
     def audience(self) -> Fields:
         shown = heapq.nsmallest(MAX_AUDIENCE, self.members.values(), key=lambda m: m.view is None)

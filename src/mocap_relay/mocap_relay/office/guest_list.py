@@ -1,6 +1,5 @@
 """Inviting clients, changing their roles and removing them."""
 
-import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,9 +7,10 @@ from mocap_core.errors import MocapError, unknown
 from mocap_core.names import unique
 from mocap_relay import clock, tokens
 from mocap_relay.office import rulings
-from mocap_relay.office.directory import Directory, Member
+from mocap_relay.office.directory import Directory
 from mocap_relay.office.requests import Fields
 from mocap_relay.office.rulings import REMOVED, Rulings
+from mocap_relay.office.saved import Saved
 from mocap_relay.settings import GatewaySettings
 from mocap_relay.tokens import Grant, Role
 
@@ -30,10 +30,10 @@ class GuestList:
         announce: Callable[[], None],
         file: Path | None,
     ) -> None:
-        self.rulings: Rulings = rulings.load(file) if file else {}
+        self._saved = Saved(file, "rulings")
+        self.rulings: Rulings = self._saved.load(rulings.checked, {})
         self._world, self._settings, self._secret = world, settings, secret
-        self._directory, self._announce, self._file = directory, announce, file
-        self._saving = asyncio.Lock()
+        self._directory, self._announce = directory, announce
 
     async def invite(self, role: str, name: str, seconds: float) -> Fields:
         if not 0 <= seconds <= LONGEST_INVITATION_S:
@@ -48,12 +48,8 @@ class GuestList:
             message += "; it works on this machine only, as the gateway has no public_url"
         return {"message": message, "link": self._settings.invite_link(self._world, token)}
 
-    async def spectators(self) -> Fields:
-        listed = self._directory.spectators()
-        return {"message": f"{len(listed)} connected", "spectators": listed}
-
     async def set_role(self, id: str, role: str) -> Fields:
-        member, new = self._member(id), _role(role)
+        member, new = self._directory.member(id), _role(role)
         name = member.name
         if new is not Role.SPECTATOR and member.role == Role.SPECTATOR:
             # Each gateway numbers its own guests, and a body goes by its client's name.
@@ -67,7 +63,7 @@ class GuestList:
         return await self._rule(changes, f"{name} now has the role {new.value}")
 
     async def remove(self, name: str) -> Fields:
-        member = self._member(name)
+        member = self._directory.member(name)
         self._directory.drop(member.id, "removed")
         if member.invitation:
             outcome = "their invitation is withdrawn"
@@ -75,24 +71,13 @@ class GuestList:
             outcome = "a gateway without tokens lets them in if they open the page again"
         else:
             outcome = "their link is a shared one, and lets them in if they open it again"
-        key = member.invitation or member.client
-        return await self._rule({key: (REMOVED, member.name)}, f"removed {member.name}; {outcome}")
-
-    def _member(self, id: str) -> Member:
-        if id not in self._directory.members:
-            raise MocapError(f"nobody with the id {id[:64]!r} is connected; see relay/spectators")
-        return self._directory.members[id]
+        done = f"removed {member.name}; {outcome}"
+        return await self._rule({member.key: (REMOVED, member.name)}, done)
 
     async def _rule(self, changes: Rulings, message: str) -> Fields:
         self.rulings = rulings.amended(self.rulings, changes)
         self._announce()
-        try:
-            if self._file:
-                async with self._saving:
-                    await asyncio.to_thread(rulings.save, self.rulings, self._file)
-        except MocapError as error:
-            message += f"; a restart would undo it ({error})"
-        return {"message": message}
+        return {"message": await self._saved.save(self.rulings, message)}
 
 
 def _role(name: str) -> Role:

@@ -1,14 +1,9 @@
 """Operators' decisions about clients, which outlast a connection and a restart of the relay."""
 
-import json
 from collections.abc import Mapping
-from pathlib import Path
 
-from mocap_core import text_files
-from mocap_core.errors import MocapError
 from mocap_relay.tokens import Role
 
-VERSION = 1
 MAX_RULINGS = 4096
 REMOVED = "removed"
 
@@ -34,20 +29,3 @@ def checked(rulings: Mapping[str, list[str]]) -> Rulings:
         key: (role if role == REMOVED else Role(role).value, str(name))
         for key, (role, name) in rulings.items()
     }
-
-
-def load(path: Path) -> Rulings:
-    if not path.exists():
-        return {}
-    try:
-        saved = json.loads(text_files.read_text(path))
-        if saved["version"] != VERSION:
-            raise MocapError(f"{path} has version {saved['version']!r}; this reads {VERSION}")
-        return checked(saved["rulings"])
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-        raise MocapError(f"{path} does not hold saved roles; delete it to start afresh") from None
-
-
-def save(rulings: Rulings, path: Path) -> None:
-    with text_files.replacing(path) as file:
-        file.write(json.dumps({"version": VERSION, "rulings": rulings}).encode())

@@ -11,20 +11,22 @@ from rclpy.node import Node
 from mocap_core.frames import NANOSECONDS, BodyFrame, ObjectFrame, Stamper
 from mocap_core.ros import qos, state, topics
 from mocap_core.ros.messages import from_time
-from mocap_msgs.msg import Arena, Event, Score
+from mocap_msgs.msg import Arena, Event, Props, Score
 from mocap_relay import clock
 from mocap_relay.delay_line import DelayLine
 from mocap_relay.event_numbering import EventNumbering, event_time, read_details
 from mocap_relay.gateway.pacer import Pacer
 from mocap_relay.gateway.scene import GONE_AFTER_S
 from mocap_relay.gateway.world import World
+from mocap_relay.office.people import REMOTE
 from mocap_relay.protocol import MAX_NAME_LENGTH
 from mocap_relay.ros.cast import CastGate
+from mocap_relay.ros.fields import to_fields
+from mocap_relay.ros.sources import Sources, ros_time
 from mocap_relay.upstream import OwnBody
 
-MAX_REMOTE_PERFORMERS = 4096
 ORPHANED_AFTER_S = 2.0
-"""Scores and arenas outlast their last publisher by this much, in case a game is restarting."""
+"""Facts outlast their last publisher by this much, in case it is restarting."""
 
 
 class Bridge:
@@ -43,7 +45,7 @@ class Bridge:
         self._playout_delay = playout_delay
         self._playout = DelayLine()
         self._numbering = EventNumbering()
-        self._stampers: dict[str, Stamper] = {}
+        self._stampers = Sources(Stamper)
         scene = world.scene
         on_bodies, on_objects = (
             partial(self._put, put) for put in (scene.put_bodies, scene.put_objects)
@@ -54,26 +56,37 @@ class Bridge:
         state.subscribe_objects(
             node, prefix + topics.OBJECTS, gate.after_cast(on_objects, hold=False)
         )
-        on_event, on_score, on_arena = (
-            gate.after_cast(handle, hold=True)
-            for handle in (self._on_event, self._on_score, self._on_arena)
+        on_hands, on_faces = (
+            gate.after_cast(partial(self._put_details, put), hold=False)
+            for put in (world.put_hands, world.put_faces)
         )
+        state.subscribe_hands(node, prefix + topics.HANDS, on_hands)
+        state.subscribe_faces(node, prefix + topics.FACES, on_faces)
+        on_event = gate.after_cast(self._on_event, hold=True)
         node.create_subscription(Event, prefix + topics.EVENTS, on_event, qos.EVENTS)
-        self._game_readers = (
-            node.create_subscription(Score, prefix + topics.SCORE, on_score, qos.FACT_READER),
-            node.create_subscription(Arena, prefix + topics.ARENA, on_arena, qos.FACT_READER),
-        )
-        self._game_seen_at = clock.now()
+        self._fact_readers = {
+            key: node.create_subscription(
+                kind, prefix + topic, gate.after_cast(handle, hold=True), qos.FACT_READER
+            )
+            for key, kind, topic, handle in (
+                ("score/", Score, topics.SCORE, self._on_score),
+                ("arena/", Arena, topics.ARENA, self._on_arena),
+                ("props", Props, topics.PROPS, self._on_props),
+            )
+        }
+        """By how the keys of their facts start."""
+        self._published_at = dict.fromkeys(self._fact_readers, clock.now())
         self._publish_skeleton = state.skeleton_publisher(node, prefix + topics.SOURCE_SKELETONS)
         self._publish_trackers = state.tracker_publisher(node, prefix + topics.SOURCE_TRACKERS)
         world.on_own_body = self._on_own_body
 
     def tidy(self) -> None:
         """Takes down what nobody stands behind any more, such as the court of an ended replay."""
-        if any(reader.get_publisher_count() for reader in self._game_readers):
-            self._game_seen_at = clock.now()
-        elif clock.now() > self._game_seen_at + ORPHANED_AFTER_S:
-            self._world.withdraw_facts("score/", "arena/")
+        for key, reader in self._fact_readers.items():
+            if reader.get_publisher_count():
+                self._published_at[key] = clock.now()
+            elif clock.now() > self._published_at[key] + ORPHANED_AFTER_S:
+                self._world.withdraw_facts(key)
 
     def close(self) -> None:
         """Frames that are not yet due would find their publishers gone."""
@@ -86,6 +99,11 @@ class Bridge:
         for frame in frames:
             put(frame, now)
         self._pacer.poke(complete=any(f.origin.part + 1 >= f.origin.parts for f in frames))
+
+    def _put_details(self, put: Callable[[Any, float], None], frames: Sequence[object]) -> None:
+        for frame in frames:
+            put(frame, clock.now())
+        self._pacer.poke(complete=False)  # Their bodies may be just behind
 
     def _on_event(self, event: Event) -> None:
         now, id, details = clock.now(), event.id, read_details(event.details)
@@ -121,15 +139,11 @@ class Bridge:
         value = {"game": arena.game, "position": position, "yaw": arena.yaw}
         self._world.set_fact(f"arena/{arena.game}", value)
 
+    def _on_props(self, props: Props) -> None:
+        self._world.set_fact("props", to_fields(props.props))
+
     def _on_own_body(self, name: str, body: OwnBody) -> None:
-        if name not in self._stampers:
-            if len(self._stampers) >= MAX_REMOTE_PERFORMERS:
-                del self._stampers[next(iter(self._stampers))]
-            self._stampers[name] = Stamper(f"remote/{name}")
-        age_ns = round((clock.now() - body.time) * NANOSECONDS)
-        origin = self._stampers[name].next(
-            max(self._node.get_clock().now().nanoseconds - age_ns, 0)
-        )
+        origin = self._stampers[REMOTE + name].next(ros_time(self._node, body.time))
         frame = BodyFrame(origin, (name,), (name,), body.pose[None], np.array([body.height]))
         publish = self._publish_skeleton if body.whole else self._publish_trackers
         if self._playout_delay:

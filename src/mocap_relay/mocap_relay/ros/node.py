@@ -17,7 +17,9 @@ from mocap_relay.gateway.server import Gateway
 from mocap_relay.ros import reports, services
 from mocap_relay.ros.bridge import Bridge
 from mocap_relay.ros.cast import CastGate
+from mocap_relay.ros.participants import Participants
 from mocap_relay.settings import DEFAULT_WORLD, RelaySettings
+from mocap_relay.venue import read_venues
 
 
 async def relay(stop: threading.Event) -> None:
@@ -27,12 +29,21 @@ async def relay(stop: threading.Event) -> None:
     own_world = {node.get_namespace().strip("/") or DEFAULT_WORLD: ""}
     prefixes = {name.strip("/"): f"/{name.strip('/')}/" for name in settings.worlds} or own_world
     async with contextlib.AsyncExitStack() as stack:
-        gateway = Gateway(settings, list(prefixes), settings.state_folder)
+        venues = read_venues(settings.venues, list(prefixes))
+        gateway = Gateway(settings, list(prefixes), settings.state_folder, venues)
         gates, bridges = _connect(node, settings, gateway, prefixes)
-        for bridge in bridges:
-            stack.callback(bridge.close)
+        houses = [
+            Participants(
+                node, prefix, gateway.worlds[name], gateway.offices[name].house, gates[name]
+            )
+            for name, prefix in prefixes.items()
+        ]
         diagnostics = DiagnosticsPublisher(node)
         stack.enter_context(spinning(node, stop))
+        for bridge in bridges:
+            stack.callback(bridge.close)
+        for participants in houses:
+            stack.callback(participants.start())
         await stack.enter_async_context(gateway)
         if settings.nats:
             from mocap_relay.link.feed import feeding_edges  # Only this needs nats-py

@@ -33,6 +33,9 @@ OFFERED = {
     "relay/spectators": srv.ListSpectators,
     "relay/set_role": srv.SetSpectatorRole,
     "relay/remove": srv.Named,
+    "relay/mute": srv.Mute,
+    "relay/set_channel": srv.SetChannel,
+    "relay/set_audience": srv.SetAudience,
 }
 LIST_KEPT_S = 0.9
 MATCH_POLL_S = 0.02

@@ -1,0 +1,103 @@
+"""How much voice and video one listener's line has room for.
+
+Poses travel on another connection, but through the same bottleneck, and TCP alone would fill its
+queue. So we time pings, and give way as soon as a queue stands: pictures first, then voices.
+"""
+
+import math
+import struct
+from collections import deque
+
+PROBE_EVERY_S = 0.1
+STALLED_AFTER_S = 0.4
+BASE_WINDOW_S = 60.0
+"""The quickest trip counts for one or two of these, so a new route is not taken for a queue."""
+PICTURE_QUEUE_S = 0.01
+VOICE_QUEUE_S = 0.03
+"""The queue that each may cause. It must show in a few trips running, as jitter does not."""
+# Bytes a second
+FIRST_PICTURE_RATE = 4000.0
+PICTURE_RATE_STEP = 200.0
+MOST_PICTURE_RATE = 150_000.0
+DRAINED_AFTER_S = 0.5
+FIRST_PATIENCE_S, LONGEST_PATIENCE_S = 2.0, 30.0
+_PROBE = struct.Struct("<d")
+
+
+class Line:
+    def __init__(self) -> None:
+        self.most_voices: int | None = None
+        """None while there is room for all."""
+        self.picture_rate = FIRST_PICTURE_RATE
+        self._probed, self._awaited = -math.inf, False
+        self._trips: deque[float] = deque(maxlen=3)
+        self._quickest, self._window_ends = [math.inf, math.inf], 0.0
+        self._voices = 0
+        self._credit, self._credited = 0.0, 0.0
+        self._pictured = -math.inf
+        self._short_of_pictures = self._ever_full = False
+        self._patience, self._changed, self._raised = FIRST_PATIENCE_S, 0.0, False
+
+    def probe(self, now: float, every: float = PROBE_EVERY_S) -> bytes | None:
+        """A ping's payload, if one is due."""
+        if self._awaited or now < self._probed + every:
+            return None
+        self._probed, self._awaited = now, True
+        return _PROBE.pack(now)
+
+    def unanswered_for(self, now: float) -> float:
+        return now - self._probed if self._awaited else 0.0
+
+    def is_stalled(self, now: float) -> bool:
+        return self.unanswered_for(now) > min(*self._quickest, 1.0) + STALLED_AFTER_S
+
+    def voices_to_send(self, speaking: int) -> int:
+        self._voices = speaking
+        return speaking if self.most_voices is None else min(speaking, self.most_voices)
+
+    def takes_picture(self, size: int, now: float) -> bool:
+        """Pictures are spaced out, since two at once would be a queue."""
+        earned = (now - self._credited) * self.picture_rate
+        self._credit, self._credited = min(self._credit + earned, 0.02 * self.picture_rate), now
+        if self._credit <= 0:
+            self._short_of_pictures = True
+            return False
+        self._credit -= size
+        self._pictured = now
+        return True
+
+    def on_pong(self, payload: bytes, now: float) -> None:
+        if not self._awaited or payload != _PROBE.pack(self._probed):
+            return
+        self._awaited = False
+        self._trips.append(trip := now - self._probed)
+        if now > self._window_ends:
+            self._quickest, self._window_ends = [self._quickest[1], trip], now + BASE_WINDOW_S
+        self._quickest[1] = min(self._quickest[1], trip)
+        base, trips = min(self._quickest), list(self._trips)
+        if min(trips) - base > VOICE_QUEUE_S:
+            self.picture_rate, self._ever_full = 0.0, True
+            if trip >= trips[-2] and now > self._pictured + DRAINED_AFTER_S:
+                self._drop_a_voice(now)
+        elif min(trips[-2:]) - base > PICTURE_QUEUE_S:
+            self.picture_rate, self._ever_full = self.picture_rate / 2, True
+        elif self.most_voices is not None:
+            self._try_another_voice(self.most_voices, now)
+        elif self._short_of_pictures:
+            step = PICTURE_RATE_STEP if self._ever_full else self.picture_rate / 10
+            self.picture_rate = min(self.picture_rate + step, MOST_PICTURE_RATE)
+        self._short_of_pictures = False
+
+    def _drop_a_voice(self, now: float) -> None:
+        if self._raised:  # That was one too many, so wait longer before trying again
+            self._patience = min(2 * self._patience, LONGEST_PATIENCE_S)
+        self.most_voices = max(self.voices_to_send(self._voices) - 1, 1)
+        self._changed, self._raised = now, False
+
+    def _try_another_voice(self, most: int, now: float) -> None:
+        if now < self._changed + self._patience:
+            return
+        if self._raised:
+            self._patience = FIRST_PATIENCE_S
+        self.most_voices = most + 1 if most < self._voices else None
+        self._changed, self._raised = now, True
