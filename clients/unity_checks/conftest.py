@@ -106,7 +106,7 @@ def csharp(dotnet, checks_program):
 
 
 class Player:
-    """program/LivePlayer.cs, running."""
+    """program/LivePlayer.cs or LiveGuest.cs, running."""
 
     def __init__(self, process):
         self.process = process
@@ -129,10 +129,10 @@ class Player:
 def join(dotnet, checks_program, processes):
     """Starts the C# client on a real socket."""
 
-    def start(address, environment=(), **options):
+    def start(address, environment=(), command="join", **options):
         given = json.dumps({"address": address, **options})
-        command = (dotnet.host, checks_program, "join", given)
-        return Player(processes.start(*command, env=dotnet.environment | dict(environment)))
+        arguments = (dotnet.host, checks_program, command, given)
+        return Player(processes.start(*arguments, env=dotnet.environment | dict(environment)))
 
     return start
 

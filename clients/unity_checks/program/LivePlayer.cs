@@ -8,7 +8,7 @@ namespace Mocap.Checks;
 /// <summary>A game loop around the real client and socket. It prints a JSON line for all it learns.</summary>
 static class LivePlayer
 {
-    const double LongestRun = 90;
+    public const double LongestRun = 90;
 
     public static Json Run(Json given)
     {
@@ -52,6 +52,6 @@ static class LivePlayer
         Tolerance = 0.002,
     };
 
-    static void Print(string what, params (string, Json)[] members) =>
+    public static void Print(string what, params (string, Json)[] members) =>
         Console.WriteLine(Json.Object([("what", what), .. members]));
 }

@@ -32,6 +32,7 @@ static class Program
             "hear" => WorldCommands.Hear(given),
             "race" => WorldCommands.Race(given),
             "join" => LivePlayer.Run(given),
+            "enter" => LiveGuest.Run(given),
             _ => throw new ArgumentException($"no command {arguments[0]}"),
         });
     }

@@ -261,7 +261,7 @@ namespace Mocap
                     break;
                 case "role":
                     Role = message["role"].AsString();
-                    if (Self.Channel == Channel.Default) Name = message["name"].AsString(Name);
+                    if (!Self.IsKnown) Name = message["name"].AsString(Name);
                     break;
                 case "you":
                     Name = message["name"].AsString();

@@ -45,6 +45,9 @@ namespace Mocap
         /// <summary>Null if you asked for none, if the house is full, or while disconnected.</summary>
         public Place? Place { get; private set; }
 
+        /// <summary>Whether this connection has been told who we are.</summary>
+        internal bool IsKnown { get; private set; }
+
         /// <summary>Sends a line of chat to your channel. It comes back as <see cref="World.Chatted"/>.</summary>
         /// <returns>False if it was not sent; unless it is blank, <see cref="Noticed"/> says why.</returns>
         public bool Say(string text)
@@ -74,6 +77,7 @@ namespace Mocap
         internal void Read(Json you)
         {
             Channel = Wire.Parse<Channel>(you["channel"]) ?? Channel.Default;
+            IsKnown = true;
             Muted = you["muted"].AsBool();
             Place? before = Place;
             Json given = you["place"];
@@ -97,7 +101,7 @@ namespace Mocap
         internal void Interrupt()
         {
             returning |= Place != null;
-            Place = null;
+            (Place, IsKnown) = (null, false);
         }
 
         internal void Leave() => (Place, Channel, Muted, returning) = (null, Channel.Default, false, false);

@@ -116,7 +116,7 @@ namespace Mocap
             else
             {
                 State = HoldState.Asked;
-                if (!returning || holder != "" || now < nextGrab) return;
+                if (!returning || holder != "" || now < nextGrab || !client.Self.IsKnown) return;
                 nextGrab = now + RegrabInterval;
                 Ask("grab");
             }
