@@ -84,7 +84,7 @@ class Line:
         elif self.most_voices is not None:
             self._try_another_voice(self.most_voices, now)
         elif self._short_of_pictures:
-            step = PICTURE_RATE_STEP if self._ever_full else self.picture_rate / 10
+            step = PICTURE_RATE_STEP + self.picture_rate * (0.01 if self._ever_full else 0.1)
             self.picture_rate = min(self.picture_rate + step, MOST_PICTURE_RATE)
         self._short_of_pictures = False
 

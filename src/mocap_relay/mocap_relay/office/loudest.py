@@ -24,8 +24,8 @@ class Loudest:
         """When each of the chosen began."""
 
     def passes(self, name: str, level: int, now: float) -> bool:
-        voice = self._voices.get(name)
-        if voice is None or voice.heard < now - SILENT_AFTER_S:
+        voice, recent = self._voices.get(name), now - SILENT_AFTER_S
+        if voice is None or voice.heard < recent:
             voice = self._voices[name] = _Voice(level, now)
         voice.level += SMOOTHING * (level - voice.level)
         voice.heard = now
@@ -34,6 +34,9 @@ class Loudest:
         if len(self._turns) >= self._most:
             weakest = max(self._turns, key=lambda other: self._faintness(other, now))
             if self._faintness(weakest, now) <= voice.level + MARGIN_DB:
+                return False
+            louder = (v.level < voice.level and v.heard > recent for v in self._voices.values())
+            if sum(louder) >= self._most:
                 return False
             del self._turns[weakest]
         self._turns[name] = now
