@@ -37,6 +37,7 @@ COMMANDS = {
 GROUPS = {
     "bench": {
         "relay": "the relay's size, cost, scale and latency",
+        "world": "voice and video on a narrow line, and an audience of 100 with bodies",
         "ramp": "add avatars until data is lost",
         "drivers": "four Xsens actors at 240 Hz",
         "body": "the cost of inferring bodies, from 1 player to 1,000",

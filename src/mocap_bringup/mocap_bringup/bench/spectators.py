@@ -41,6 +41,11 @@ def client_frame(opcode: int, payload: bytes) -> bytes:
     return bytes([0x80 | opcode]) + length + bytes(4) + payload
 
 
+def say_hello(connection: socket.socket, **fields: object) -> None:
+    hello = {"type": "hello", "version": protocol.VERSION, **fields}
+    connection.sendall(client_frame(TEXT, protocol.to_json(hello)))
+
+
 class Reader:
     """Counts the bytes that arrive."""
 
@@ -59,21 +64,12 @@ class Reader:
         """Called now and then, even if nothing arrives."""
 
 
-class Spectator(Reader):
-    """Counts records from each message's header, and acknowledges as a real client does.
+class FrameReader(Reader):
+    """Splits what arrives into WebSocket frames."""
 
-    With `keep` it also keeps each state message and when it came, to be decoded afterwards.
-    """
-
-    def __init__(self, port: int, *, keep: bool = False, **interest: Any) -> None:
-        super().__init__(open_websocket(port, "/ws"))
-        hello = {"type": "hello", "version": protocol.VERSION, "interest": interest}
-        self.socket.sendall(client_frame(TEXT, protocol.to_json(hello)))
-        self.records = self.state_bytes = self.events = self.event_bytes = 0
-        self.kept: list[tuple[float, bytes]] | None = [] if keep else None
+    def __init__(self, connection: socket.socket) -> None:
+        super().__init__(connection)
         self._unread = b""
-        self._newest = b""
-        self._acknowledged = 0.0
 
     def read(self, now: float) -> int:
         size = super().read(now)
@@ -86,19 +82,42 @@ class Spectator(Reader):
             end = start + length
             if end > len(data):
                 break
-            if data[at] & 0xF == BINARY:
-                self.records += data[start + 7] | data[start + 8] << 8
-                self.state_bytes += end - at
-                self._newest = data[start + 1 : start + 7]
-                if self.kept is not None:
-                    self.kept.append((time.time(), data[start:end]))
-            elif b'"kind":"bench"' in data[start:end]:
-                self.events += 1
-                self.event_bytes += end - at
+            self.on_frame(data[at] & 0xF, data[start:end], end - at)
             at = end
         self._unread = data[at:]
         self.rest(now)
         return size
+
+    def on_frame(self, opcode: int, payload: bytes, size: int) -> None:
+        """`size` includes the framing."""
+
+
+class Spectator(FrameReader):
+    """Counts records from each message's header, and acknowledges as a real client does.
+
+    With `keep` it also keeps each state message and when it came, to be decoded afterwards.
+    """
+
+    def __init__(
+        self, port: int, *, keep: bool = False, presence: object = None, **interest: Any
+    ) -> None:
+        super().__init__(open_websocket(port, "/ws"))
+        say_hello(self.socket, interest=interest, presence=presence)
+        self.records = self.state_bytes = self.events = self.event_bytes = 0
+        self.kept: list[tuple[float, bytes]] | None = [] if keep else None
+        self._newest = b""
+        self._acknowledged = 0.0
+
+    def on_frame(self, opcode: int, payload: bytes, size: int) -> None:
+        if opcode == BINARY:
+            self.records += payload[7] | payload[8] << 8
+            self.state_bytes += size
+            self._newest = payload[1:7]
+            if self.kept is not None:
+                self.kept.append((time.time(), payload))
+        elif b'"kind":"bench"' in payload:
+            self.events += 1
+            self.event_bytes += size
 
     def take_decoded(self, since: float) -> list[tuple[float, Records]]:
         """The kept messages that came from a time on, each with when it did."""

@@ -52,13 +52,17 @@ class Run(NamedTuple):
 
 
 class Stand(contextlib.ExitStack):
-    """With `staged`, bodies go through the `stage` node, as they do in a show."""
+    """With `staged`, bodies go through the `stage` node, as they do in a show.
 
-    def __init__(self, crowd: Crowd, *, staged: bool = False) -> None:
+    With `bodies`, the `body` node runs too.
+    """
+
+    def __init__(self, crowd: Crowd, *, staged: bool = False, bodies: bool = False) -> None:
         super().__init__()
         self.spectators: list[Spectator] = []
         self.motion_time = 0.0
-        self._crowd, self._staged = crowd, staged
+        self.nodes: dict[str, psutil.Process] = {}
+        self._crowd, self._staged, self._bodies = crowd, staged, bodies
 
     def __enter__(self) -> "Stand":
         try:
@@ -107,9 +111,11 @@ class Stand(contextlib.ExitStack):
 
     def _start(self) -> None:
         self.port = free_port()
-        self.relay = self._node("mocap_relay.ros.node:main", port=self.port)
+        self.relay = self.nodes["relay"] = self._node("mocap_relay.ros.node:main", port=self.port)
         if self._staged:
-            self._node("mocap_stage.node:main")
+            self.nodes["stage"] = self._node("mocap_stage.node:main")
+        if self._bodies:
+            self.nodes["body"] = self._node("mocap_body.node:main")
         topic = "sources/skeletons" if self._staged else "skeletons"
         self._publisher = Worker(
             "mocap_bringup.bench.ros.publisher:Publisher", self._crowd, "bench", topic
