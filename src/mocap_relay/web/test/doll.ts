@@ -2,20 +2,42 @@
 
 import { Matrix4, Quaternion, Vector3 } from "three";
 
-import { JOINTS, PARENTS } from "../src/client";
+import { JOINTS, PARENTS, Pose } from "../src/client";
 import { boxCorners, GltfWriter } from "./gltf-writer";
 import { seeded } from "./support";
 
-const arm = (side: number) => [[0, 0.03 * side, 0.11], ...[0.15, 0.29, 0.26].map((y) => [0, y * side, 0])];
-const leg = (side: number) => [[0, 0.09 * side, -0.04], [0, 0, -0.42], [0, 0, -0.41], [0.14, 0, -0.06]];
+const arm = (side: number) => [
+  [0, 0.03 * side, 0.11],
+  ...[0.15, 0.29, 0.26].map((y) => [0, y * side, 0]),
+];
+const leg = (side: number) => [
+  [0, 0.09 * side, -0.04],
+  [0, 0, -0.42],
+  [0, 0, -0.41],
+  [0.14, 0, -0.06],
+];
 const spine = [0, 0.1, 0.13, 0.13, 0.17, 0.1].map((rise) => [0, 0, rise]);
 /** The rig's 1.75 m T-pose: each joint from its parent. The hips are 0.95 m up. */
-export const OFFSETS = [...spine, ...arm(1), ...arm(-1), ...leg(1), ...leg(-1)];
+const OFFSETS = [...spine, ...arm(1), ...arm(-1), ...leg(1), ...leg(-1)];
+
+/** A performer at (x, 1), with each joint's rotation vector from `turn`. */
+export function performer(scale = 1, x = 2, turn = (_joint: number) => [0, 0, 0]): Pose {
+  const pose = new Pose(JOINTS.length);
+  pose.bones = Float32Array.from(OFFSETS.flat(), (metres) => metres * scale);
+  pose.confidences = new Uint8Array(JOINTS.length).fill(2);
+  pose.positions.set([x, 1, 0.95 * scale]);
+  JOINTS.forEach((_, joint) => pose.attach(joint, ...(turn(joint) as [number, number, number])));
+  return pose;
+}
 
 const FINGERS = ["thumb", "index", "middle", "ring", "little"];
 /** The rig's joints, then the left fingers' and the right's. */
 export const SKELETON = [
-  ...JOINTS.map((name, i) => ({ name: name as string, parent: PARENTS[i] as number, offset: OFFSETS[i] })),
+  ...JOINTS.map((name, i) => ({
+    name: name as string,
+    parent: PARENTS[i] as number,
+    offset: OFFSETS[i],
+  })),
   ...[1, -1].flatMap((y, side) =>
     Array.from({ length: 15 }, (_, i) => ({
       name: `${side ? "right" : "left"}_${FINGERS[Math.floor(i / 3)]}${(i % 3) + 1}`,
@@ -64,11 +86,15 @@ export const NAMING_NAMES = Object.keys(NAMINGS) as Naming[];
 function namesIn(naming: Naming): string[] {
   const [prefix, sides, body, fingers] = NAMINGS[naming];
   const words = body.split(" ");
-  const knuckles = fingers.split(" ").flatMap((name) => [..."123"].map((k) => name.replace("%", k)));
-  const both = (names: string[]) => sides.flatMap((side) => names.map((name) => name.replace("#", side)));
-  return [...words.slice(0, 6), ...[words.slice(6, 10), words.slice(10), knuckles].flatMap(both)].map(
-    (name) => prefix + name,
-  );
+  const knuckles = fingers
+    .split(" ")
+    .flatMap((name) => [..."123"].map((k) => name.replace("%", k)));
+  const both = (names: string[]) =>
+    sides.flatMap((side) => names.map((name) => name.replace("#", side)));
+  return [
+    ...words.slice(0, 6),
+    ...[words.slice(6, 10), words.slice(10), knuckles].flatMap(both),
+  ].map((name) => prefix + name);
 }
 
 export interface Build {
@@ -90,7 +116,7 @@ export interface Build {
 }
 
 /** The morph target lowers the head's box by this many metres, at size 1. */
-export const JAW_DROP = 0.02;
+export const JAW_DROP = 0.05;
 const [X, Y, Z] = [new Vector3(1, 0, 0), new Vector3(0, 1, 0), new Vector3(0, 0, 1)];
 const about = (axis: Vector3, angle: number) => new Quaternion().setFromAxisAngle(axis, angle);
 
@@ -105,7 +131,9 @@ export function doll(build: Build) {
   const frames: Matrix4[] = [];
   SKELETON.forEach(({ name, parent }, joint) => {
     const start = toFile.clone().scale(new Vector3(size, size, size));
-    const local = new Matrix4().makeRotationFromQuaternion(build.aPose ? aPose(name) : new Quaternion());
+    const local = new Matrix4().makeRotationFromQuaternion(
+      build.aPose ? aPose(name) : new Quaternion(),
+    );
     local.setPosition(joint ? offsets[joint] : new Vector3(0, 0, 0.12 + 0.83 * legs));
     frames.push((frames[parent] ?? start).clone().multiply(local));
   });
@@ -113,7 +141,11 @@ export function doll(build: Build) {
   const random = seeded(7);
   const rests = frames.map((frame) => {
     const turn = new Quaternion(...[0, 0, 0, 0].map(() => random() - 0.5)).normalize();
-    return new Matrix4().compose(new Vector3().setFromMatrixPosition(frame), turn, new Vector3(unit, unit, unit));
+    return new Matrix4().compose(
+      new Vector3().setFromMatrixPosition(frame),
+      turn,
+      new Vector3(unit, unit, unit),
+    );
   });
 
   const file = new GltfWriter();
@@ -130,26 +162,51 @@ export function doll(build: Build) {
     (nodes[parent < 0 ? 0 : node(parent)].children ??= []).push(node(joint));
   }
 
-  const vertices = kept.flatMap((joint) => flesh(joint, offsets).map((offset) => ({ joint, offset })));
+  const vertices = kept.flatMap((joint) =>
+    flesh(joint, offsets).map((offset) => ({ joint, offset })),
+  );
   const drop = new Vector3(0, -JAW_DROP * size, 0);
   const attributes = {
-    POSITION: file.points(vertices.map(({ joint, offset }) => offset.clone().applyMatrix4(frames[joint]))),
-    JOINTS_0: file.accessor("VEC4", vertices.flatMap(({ joint }) => [kept.indexOf(joint), 0, 0, 0]), true),
-    WEIGHTS_0: file.accessor("VEC4", vertices.flatMap(() => [1, 0, 0, 0])),
+    POSITION: file.points(
+      vertices.map(({ joint, offset }) => offset.clone().applyMatrix4(frames[joint])),
+    ),
+    NORMAL: file.points(
+      vertices.map(({ joint, offset }) => offset.clone().transformDirection(frames[joint])),
+    ),
+    JOINTS_0: file.accessor(
+      "VEC4",
+      vertices.flatMap(({ joint }) => [kept.indexOf(joint), 0, 0, 0]),
+      true,
+    ),
+    WEIGHTS_0: file.accessor(
+      "VEC4",
+      vertices.flatMap(() => [1, 0, 0, 0]),
+    ),
   };
-  const jaw = file.points(vertices.map(({ joint }) => (JOINTS[joint] === "head" ? drop : new Vector3())));
-  const binds = file.accessor("MAT4", kept.flatMap((joint) => rests[joint].clone().invert().toArray()));
+  const indices = file.accessor("SCALAR", [...vertices.keys()], true);
+  const jaw = file.points(
+    vertices.map(({ joint }) => (JOINTS[joint] === "head" ? drop : new Vector3())),
+  );
+  const binds = file.accessor(
+    "MAT4",
+    kept.flatMap((joint) => rests[joint].clone().invert().toArray()),
+  );
   Object.assign(file.json, {
     skins: [{ joints: kept.map(node), inverseBindMatrices: binds }],
     materials: [{ pbrMetallicRoughness: { baseColorFactor: [0, 1, 0, 1], metallicFactor: 0 } }],
     meshes: [
       {
-        primitives: [{ attributes, material: 0, targets: [{ POSITION: jaw }] }],
+        primitives: [{ attributes, indices, material: 0, targets: [{ POSITION: jaw }] }],
         extras: { targetNames: [vrm === undefined ? "blendShape1.JawOpen" : "target 0"] },
       },
     ],
   });
-  if (vrm !== undefined) declareVrm(file, vrm, kept.map((joint) => [vrmName(joint, vrm), node(joint)]));
+  if (vrm !== undefined)
+    declareVrm(
+      file,
+      vrm,
+      kept.map((joint) => [vrmName(joint, vrm), node(joint)]),
+    );
   return { file, vertices };
 }
 
@@ -177,15 +234,21 @@ function flesh(joint: number, offsets: Vector3[]): Vector3[] {
 
 function vrmName(joint: number, version: 0 | 1): string {
   const thumb = version === 1 && SKELETON[joint].name.includes("thumb");
-  const knuckles = thumb ? ["Metacarpal", "Proximal", "Distal"] : ["Proximal", "Intermediate", "Distal"];
+  const knuckles = thumb
+    ? ["Metacarpal", "Proximal", "Distal"]
+    : ["Proximal", "Intermediate", "Distal"];
   return SKELETON[joint].name
     .replace(/_(.)/g, (_, letter) => letter.toUpperCase())
     .replace(/\d/, (knuckle) => knuckles[Number(knuckle) - 1]);
 }
 
-/** Its one expression is the open mouth. */
+/** Its one expression is the open mouth. Version 1 is also toon-shaded, and has a limp lock of hair. */
 function declareVrm({ json }: GltfWriter, version: 0 | 1, bones: [string, number][]): void {
   const open = { name: "A", presetName: "a", binds: [{ mesh: 0, index: 0, weight: 100 }] };
+  const tip = json.nodes.push({ name: "tip", translation: [0.1, 0, 0] }) - 1;
+  const lock = json.nodes.push({ name: "lock", children: [tip] }) - 1;
+  (json.nodes[new Map(bones).get("head")!].children ??= []).push(lock);
+  const joints = [lock, tip].map((node) => ({ node, stiffness: 0, gravityPower: 1, dragForce: 1 }));
   json.extensions = [
     {
       VRM: {
@@ -202,7 +265,18 @@ function declareVrm({ json }: GltfWriter, version: 0 | 1, bones: [string, number
         expressions: { preset: { aa: { morphTargetBinds: [{ node: 1, index: 0, weight: 1 }] } } },
         lookAt: { type: "bone" },
       },
+      VRMC_springBone: { specVersion: "1.0", springs: [{ joints }] },
     },
   ][version];
   json.extensionsUsed = Object.keys(json.extensions);
+  if (version === 0) return;
+  const toon = {
+    specVersion: "1.0",
+    outlineWidthMode: "worldCoordinates",
+    outlineWidthFactor: 0.004,
+  };
+  json.materials[0].extensions = {
+    VRMC_materials_mtoon: { ...toon, shadeColorFactor: [0, 0.5, 0] },
+  };
+  json.extensionsUsed.push("VRMC_materials_mtoon");
 }

@@ -26,7 +26,8 @@ function ball(time: number, position: number[]): Pose {
 
 function worldWithBall(): World {
   const world = new World();
-  world.applyRoster({ removed: [], added: [{ slot: 0, name: "a", kind: "basketball", size: 1 }] });
+  const ball = { slot: 0, name: "a", kind: "basketball", size: 1, audience: false, avatar: "" };
+  world.applyRoster({ removed: [], added: [ball] });
   return world;
 }
 

@@ -33,7 +33,10 @@ export class GltfWriter {
   }
 
   points(points: Vector3[]): number {
-    return this.accessor("VEC3", points.flatMap((point) => point.toArray()));
+    return this.accessor(
+      "VEC3",
+      points.flatMap((point) => point.toArray()),
+    );
   }
 
   /** A `.gltf`, whose `binary` lies at `uri`. */
@@ -70,7 +73,10 @@ export function block(low: number[], high: number[], image?: string): GltfWriter
   const corners = boxCorners(new Vector3(...low), new Vector3(...high));
   const attributes = {
     POSITION: file.points(corners),
-    TEXCOORD_0: file.accessor("VEC2", corners.flatMap(({ x, z }) => [x, z])),
+    TEXCOORD_0: file.accessor(
+      "VEC2",
+      corners.flatMap(({ x, z }) => [x, z]),
+    ),
   };
   file.json.nodes.push({ mesh: 0 });
   file.json.meshes = [{ primitives: [{ attributes, material: 0 }] }];

@@ -6,6 +6,8 @@ import { World } from "../src/client";
 import { Track } from "../src/client/track";
 import { near, poseAt, seeded } from "./support";
 
+const PLAIN = { size: 0, audience: false, avatar: "" };
+
 /** The gateway's clock is nothing like the local one. */
 const EPOCH = 1.8e9;
 
@@ -27,7 +29,7 @@ function play(seconds: number, ...sources: Source[]) {
   const world = new World();
   world.applyRoster({
     removed: [],
-    added: sources.map((_, slot) => ({ slot, name: "", kind: "", size: 0 })),
+    added: sources.map((_, slot) => ({ slot, name: "", kind: "", ...PLAIN })),
   });
   const arrivals = sources.flatMap(({ joints, rate, latency, x }, slot) => {
     let due = 0;
@@ -136,7 +138,7 @@ test("a slow performer far from the ball delays nobody else", () => {
 
 test("a rename keeps the poses, and a reused slot does not", () => {
   const world = new World();
-  const added = (name: string) => [{ slot: 3, name, kind: "performer", size: 0 }];
+  const added = (name: string) => [{ slot: 3, name, kind: "performer", ...PLAIN }];
   world.applyRoster({ removed: [], added: added("Zoë") });
   world.push(3, poseAt(1, 0), 1);
   world.applyRoster({ removed: [], added: added("Chloë") });

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import type { InstancedMesh } from "three";
 import { Box3, Color, PerspectiveCamera, Raycaster, Vector3 } from "three";
 
-import { Joint, JOINTS, Pose } from "../src/client";
+import { Joint } from "../src/client";
 import { connectionFor } from "../src/page/address";
 import { frame } from "../src/scene/framing";
 import { modelParts } from "../src/scene/mannequin-parts";
@@ -12,52 +12,23 @@ import { Mannequins, placeParts } from "../src/scene/mannequins";
 import { Palette } from "../src/scene/palette";
 import { Governor } from "../src/scene/quality";
 import { Venue } from "../src/scene/venue";
+import { performer } from "./doll";
 import { near, seeded } from "./support";
-
-const arm = (side: number) => [
-  0,
-  0.03 * side,
-  0.11,
-  0,
-  0.15 * side,
-  0,
-  0,
-  0.29 * side,
-  0,
-  0,
-  0.26 * side,
-  0,
-];
-const leg = (side: number) => [0, 0.09 * side, -0.04, 0, 0, -0.42, 0, 0, -0.41, 0.14, 0, -0.06];
-const SPINE = [0, 0.1, 0.13, 0.13, 0.17, 0.1].flatMap((rise) => [0, 0, rise]);
-
-/** The rig's 1.75 m T-pose, scaled. */
-function standing(scale: number): Pose {
-  const pose = new Pose(JOINTS.length);
-  pose.bones = Float32Array.from(
-    [...SPINE, ...arm(1), ...arm(-1), ...leg(1), ...leg(-1)],
-    (m) => m * scale,
-  );
-  pose.confidences = new Uint8Array(JOINTS.length).fill(2);
-  pose.positions[2] = 0.95 * scale;
-  JOINTS.forEach((_, joint) => pose.attach(joint, 0, 0, 0));
-  return pose;
-}
 
 test("a mannequin stands on the floor at its performer's height and span", () => {
   const parts = modelParts(1);
   for (const scale of [0.6, 1, 1.2]) {
     const bounds = new Box3();
-    placeParts(standing(scale), (part, placement) => {
+    placeParts(performer(scale), (part, placement) => {
       parts[part].computeBoundingBox();
       bounds.union(parts[part].boundingBox!.clone().applyMatrix4(placement));
     });
-    near([bounds.min.z, bounds.max.z, bounds.max.y], [0, 1.75 * scale, 0.91 * scale], 0.02);
+    near([bounds.min.z, bounds.max.z, bounds.max.y - 1], [0, 1.75 * scale, 0.91 * scale], 0.02);
   }
 });
 
 test("lost limbs are not drawn", () => {
-  const pose = standing(1);
+  const pose = performer(1);
   pose.confidences.fill(0, Joint.left_upper_leg).fill(0, Joint.left_lower_arm, Joint.left_hand + 1);
   const drawn: string[] = [];
   placeParts(pose, (part) => drawn.push(part));
@@ -74,13 +45,13 @@ test("lost limbs are not drawn", () => {
 });
 
 test("bones of no length give no NaN", () => {
-  placeParts(standing(0), (_, { elements }) => assert.ok(elements.every(Number.isFinite)));
+  placeParts(performer(0), (_, { elements }) => assert.ok(elements.every(Number.isFinite)));
 });
 
 test("five hundred bodies take as many draw calls as one", () => {
   const census = (count: number) => {
     const mannequins = new Mannequins();
-    mannequins.update(Array(count).fill({ pose: standing(1), colour: new Color() }), 1);
+    mannequins.update(Array(count).fill({ pose: performer(1), colour: new Color() }), 1);
     return (mannequins.children as InstancedMesh[]).map((mesh) => mesh.count / count).sort();
   };
   assert.deepEqual(census(500), census(1));

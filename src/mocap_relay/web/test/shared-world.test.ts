@@ -10,8 +10,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { InstancedMesh, Mesh, Object3D, SkinnedMesh } from "three";
 import { Box3, Matrix4, Quaternion, Raycaster, Vector3 } from "three";
 
-import type { Member } from "../src/client";
-import { Joint, JOINTS, Pose, World } from "../src/client";
+import type { Member, Pose } from "../src/client";
+import { Joint, JOINTS, World } from "../src/client";
 import { FACE, HANDS } from "../src/client/expressions";
 import { MalformedMessage } from "../src/client/reader";
 import { faceOf, translate } from "../src/scene/blend-shapes";
@@ -20,7 +20,7 @@ import { fingerTurn, placeFingers } from "../src/scene/fingers";
 import { QUALITIES } from "../src/scene/quality";
 import { Stage } from "../src/scene/stage";
 import type { Build } from "./doll";
-import { doll, JAW_DROP, NAMING_NAMES, OFFSETS, SKELETON } from "./doll";
+import { doll, JAW_DROP, NAMING_NAMES, performer, SKELETON } from "./doll";
 import { block } from "./gltf-writer";
 import { near, poseAt, seeded } from "./support";
 
@@ -87,16 +87,6 @@ class Show {
   }
 }
 
-/** A performer at (x, 1), with each joint's rotation vector from `turn`. */
-function performer(scale = 1, x = 2, turn = (_joint: number) => [0, 0, 0]): Pose {
-  const pose = new Pose(JOINTS.length);
-  pose.bones = Float32Array.from(OFFSETS.flat(), (metres) => metres * scale);
-  pose.confidences = new Uint8Array(JOINTS.length).fill(2);
-  pose.positions.set([x, 1, 0.95 * scale]);
-  JOINTS.forEach((_, joint) => pose.attach(joint, ...(turn(joint) as [number, number, number])));
-  return pose;
-}
-
 function skinned(mesh: Mesh): Vector3[] {
   return Array.from({ length: mesh.geometry.attributes.position.count }, (_, i) =>
     mesh.getVertexPosition(i, new Vector3()).applyMatrix4(mesh.matrixWorld),
@@ -117,7 +107,13 @@ function turned(point: Vector3, vector: number[]): Vector3 {
 const BUILDS: Record<string, Build> = {
   ...Object.fromEntries(NAMING_NAMES.map((naming) => [`${naming}'s names`, { naming }])),
   "an A-pose": { naming: "unreal", aPose: true },
-  "a giant in centimetres, facing askew": { naming: "mixamo", aPose: true, unit: 0.01, size: 30, facing: 2 },
+  "a giant in centimetres, facing askew": {
+    naming: "mixamo",
+    aPose: true,
+    unit: 0.01,
+    size: 30,
+    facing: 2,
+  },
   "no chest or toes": { naming: "vroid", without: ["chest", "left_toes", "right_toes"] },
   "feet that hang from the root": { naming: "rigify", loose: ["left_foot", "right_foot"] },
   "VRM 0": { vrm: 0, size: 0.8 },
@@ -134,7 +130,11 @@ for (const [title, build] of Object.entries(BUILDS)) {
     );
     const turns = steps.map((vector) => vector.map((step) => 0.025 * step));
     const [show, scale] = [new Show(), 0.9];
-    show.enter("Ann", performer(scale, 2, (joint) => turns[joint]), { avatar: "a doll #1" });
+    show.enter(
+      "Ann",
+      performer(scale, 2, (joint) => turns[joint]),
+      { avatar: "a doll #1" },
+    );
     show.express("Ann", HANDS, [3, ...steps.slice(JOINTS.length).flat()]);
     await show.until(() => show.skins.length);
 
@@ -143,7 +143,11 @@ for (const [title, build] of Object.entries(BUILDS)) {
       for (let joint = vertices[i].joint; joint >= 0; joint = SKELETON[joint].parent) {
         point = turned(point, turns[joint]).add(new Vector3(...SKELETON[joint].offset));
       }
-      near(actual.toArray(), [2 + scale * point.x, 1 + scale * point.y, scale * (0.95 + point.z)], 2e-4);
+      near(
+        actual.toArray(),
+        [2 + scale * point.x, 1 + scale * point.y, scale * (0.95 + point.z)],
+        2e-4,
+      );
     });
     assert.deepEqual([show.troubles, show.mannequinHeads], [[], 0]);
   });
@@ -154,7 +158,9 @@ test("a short-legged avatar is as tall as its wearer, and keeps its soles on the
   files.set("stout.glb", file.glb());
   const bend = (joint: number) => [0, [-1, 2, -1, 0][(joint - Joint.left_upper_leg) % 4] ?? 0, 0];
   const squat = performer(1, 4, bend);
-  squat.positions.forEach((_, i) => i % 3 === 2 && (squat.positions[i] -= 0.83 * (1 - Math.cos(1))));
+  squat.positions.forEach(
+    (_, i) => i % 3 === 2 && (squat.positions[i] -= 0.83 * (1 - Math.cos(1))),
+  );
   const show = new Show();
   for (const pose of [performer(), squat]) show.enter("Ann", pose, { avatar: "stout.glb" });
   await show.until(() => show.skins.length === 2);
@@ -186,6 +192,19 @@ test("wearers share one download and its geometry, but have their own mouths", a
     assert.equal(new Set(show.skins.map(({ geometry }) => geometry)).size, 1);
     assert.deepEqual(requests, ["/show/assets/shared"]);
   }
+});
+
+test("a VRM's hair hangs toward our floor", async () => {
+  files.set("hair.vrm", doll({ vrm: 1, size: 2 }).file.glb());
+  const show = new Show();
+  show.enter("Ann", performer(), { avatar: "hair.vrm" });
+  await show.until(() => show.skins.length);
+  for (let frame = 0; frame < 60; frame++) show.draw(1 / 30);
+  near(
+    show.stage.getObjectByName("tip")!.getWorldPosition(new Vector3()).toArray(),
+    [2, 1, 1.53],
+    1e-3,
+  );
 });
 
 test("in a crowd the cast and the nearest wear their avatars, and idle models are freed", async () => {
@@ -224,7 +243,7 @@ test("an avatar that cannot be used leaves a mannequin and one message", async (
     [block([0, 0, 0], [1, 1, 1]).glb(), /no skeleton/],
     [doll({}).file.glb(), /no bone is named as its hips, head/],
     [doll({ naming: "unreal", without: ["left_lower_leg"] }).file.glb(), /its left lower leg\./],
-    [doll({ vrm: 1, without: ["head"] }).file.glb(), /head/],
+    [doll({ vrm: 1, without: ["left_foot"] }).file.glb(), /leftFoot/],
   ];
   for (const [bytes, cause] of cases) {
     files.delete("bad.glb");
@@ -234,7 +253,10 @@ test("an avatar that cannot be used leaves a mannequin and one message", async (
     await show.until(() => show.troubles.length);
     show.draw(1);
     assert.deepEqual([show.troubles.length, show.mannequinHeads, show.skins.length], [1, 2, 0]);
-    assert.match(show.troubles[0], /^The avatar bad.glb cannot be shown: .* a mannequin instead\.$/);
+    assert.match(
+      show.troubles[0],
+      /^The avatar bad.glb cannot be shown: .* a mannequin instead\.$/,
+    );
     assert.match(show.troubles[0], cause);
   }
 });
@@ -262,7 +284,14 @@ test("links may lead anywhere in the asset folder, and nowhere else", async () =
   };
   assert.equal(await open(crate.gltf("../data.bin")), "");
   assert.equal(await open(crate.gltf(`data:;base64,${crate.binary.toString("base64")}`)), "");
-  const outside = ["../../x", "%2e%2e/%2E%2E/x", "..%2f..%2fx", "..\\..\\x", "/x", "../../assets2/x"];
+  const outside = [
+    "../../x",
+    "%2e%2e/%2E%2E/x",
+    "..%2f..%2fx",
+    "..\\..\\x",
+    "/x",
+    "../../assets2/x",
+  ];
   for (const link of [...outside, `//127.0.0.1:${port}/x`, `http://127.0.0.1:${port}/x`]) {
     for (const bytes of [crate.gltf(link), block([0, 0, 0], [1, 1, 1], link).glb()]) {
       assert.match(await open(bytes), /outside the asset folder. You see a bare stage/);
@@ -276,7 +305,10 @@ test("links may lead anywhere in the asset folder, and nowhere else", async () =
 test("seats stand until a glTF stage comes, whose +Z is our +x", async () => {
   files.set("set.glb", block([-1, 0, 2], [3, 0.5, 7]).glb());
   const show = new Show();
-  show.world.facts.set("venue", { stage: "set.glb", seats: [{ position: [30, 0, 1], yaw: Math.PI }] });
+  show.world.facts.set("venue", {
+    stage: "set.glb",
+    seats: [{ position: [30, 0, 1], yaw: Math.PI }],
+  });
   const under = (x: number) => {
     const ray = new Raycaster(new Vector3(x, 0, 3), new Vector3(0, 0, -1));
     const meshes = show.stage.getObjectsByProperty("isMesh", true).filter(({ visible }) => visible);
@@ -295,7 +327,11 @@ test("seats stand until a glTF stage comes, whose +Z is our +x", async () => {
 test("a prop's model is centred in its cube, and a held prop takes its group along", async () => {
   files.set("plank.glb", block([10, 10, 10], [14, 11, 12]).glb());
   const show = new Show();
-  const props = [{ name: "a", group: "g" }, { name: "b", group: "g" }, { name: "c", model: "plank.glb" }];
+  const props = [
+    { name: "a", group: "g" },
+    { name: "b", group: "g" },
+    { name: "c", model: "plank.glb" },
+  ];
   show.world.facts.set("props", props);
   props.forEach(({ name }, i) => show.enter(name, poseAt(0, i), { kind: "prop", size: 0.5 }));
   await show.until(() => show.blocks.length);
@@ -368,7 +404,11 @@ test("the golden hands and face decode, and relax when they stop", () => {
 test("a face is shown at its body's time, and a held one does not drift toward the next", () => {
   const world = new World();
   world.facts.set("shapes", ["A"]);
-  for (const [time, weight] of [[1, 0], [1.04, 255], [1.54, 51]]) {
+  for (const [time, weight] of [
+    [1, 0],
+    [1.04, 255],
+    [1.54, 51],
+  ]) {
     world.takeExpression({ kind: FACE, name: "Ann", time, content: Uint8Array.of(0, weight) }, 2);
   }
   const open = (time: number) => world.expression("Ann", time, 2).face!.get("A") ?? 0;
@@ -381,7 +421,9 @@ test("a mannequin's finger bends at its knuckle toward the palm", () => {
     hand[3 * 6] = (side ? 1 : -1) * (Math.PI / 2);
     const joints: Vector3[] = [];
     const wrist = new Matrix4().makeTranslation(0, 0, 1);
-    placeFingers(hand, side, wrist, (bone) => joints.push(new Vector3().setFromMatrixPosition(bone)));
+    placeFingers(hand, side, wrist, (bone) =>
+      joints.push(new Vector3().setFromMatrixPosition(bone)),
+    );
     near(joints[8].sub(joints[6]).toArray(), [0, 0, -0.069], 2e-3);
     near(joints[11].sub(joints[9]).toArray(), [0, side ? -0.065 : 0.065, 0], 2e-3);
   }
@@ -393,9 +435,16 @@ test("ARKit's and VRM's shapes stand in for each other, in any letter case", () 
     Object.fromEntries(translate(face(weights), new Set(has.split(" "))));
   const arkit = { eyeBlink_L: 1, MouthSmileLeft: 1, mouthSmileRight: 1, JAWOPEN: 0.5 };
   assert.deepEqual(shown(arkit, "aa blink blinkleft happy"), { blinkleft: 1, happy: 1, aa: 0.5 });
-  assert.deepEqual(shown({ Blink_R: 1, Fun: 1 }, "blinkright relaxed"), { blinkright: 1, relaxed: 1 });
+  assert.deepEqual(shown({ Blink_R: 1, Fun: 1 }, "blinkright relaxed"), {
+    blinkright: 1,
+    relaxed: 1,
+  });
   assert.deepEqual(shown({ A: 1, jawOpen: 0.5 }, "jawopen"), { jawopen: 0.5 });
-  for (const weights of [arkit, { Blink_L: 1, Joy: 1, A: 0.625 }, { blinkLeft: 1, happy: 1, aa: 0.625 }]) {
+  for (const weights of [
+    arkit,
+    { Blink_L: 1, Joy: 1, A: 0.625 },
+    { blinkLeft: 1, happy: 1, aa: 0.625 },
+  ]) {
     const { left, right, middle } = features(face(weights));
     near([left[0], left[3], right[3], middle[0]], [0, 1, 1, 0.5]);
     assert.ok(right[0] > 0.5);

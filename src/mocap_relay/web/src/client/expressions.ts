@@ -104,7 +104,9 @@ export class Expressions {
     if (!person) return NONE;
     const weights = person.face.at(time, now);
     const face = weights && new Map<string, number>();
-    weights?.forEach((weight, i) => weight > 0 && i < shapes.length && face!.set(shapes[i], weight));
+    weights?.forEach(
+      (weight, i) => weight > 0 && i < shapes.length && face!.set(shapes[i], weight),
+    );
     return { hands: [person.left.at(time, now), person.right.at(time, now)], face };
   }
 

@@ -43,8 +43,9 @@ export class Avatar {
     this.head = this.puppet.bones[Joint.head]!;
     this.headScale = this.head.scale.clone();
     if (!measured.has(model)) measured.set(model, measure(meshes, this.puppet));
-    this.puppet.standOn(measured.get(model)!.floor);
-    this.mask = measured.get(model)!.mask;
+    const { floor, surplus, mask } = measured.get(model)!;
+    this.puppet.setHeight(floor, surplus);
+    this.mask = mask;
     this.shapes = shapesOf(meshes, vrm);
     // Their bounds are those of the rest pose.
     for (const mesh of meshes) mesh.frustumCulled = false;

@@ -33,7 +33,7 @@ export function maskFront(y: number, z: number): number {
 
 /** As in a photograph, u runs toward the wearer's left and v runs down. It fades at the rim. */
 function mask(): RingGeometry {
-  const geometry = new RingGeometry(0, 1, 20, 6);
+  const geometry = new RingGeometry(0, 1, 16, 5);
   const { position, uv } = geometry.attributes;
   const colour = new BufferAttribute(new Float32Array(4 * position.count), 4);
   for (let i = 0; i < position.count; i++) {
@@ -70,7 +70,8 @@ export function features(face: Weights): Record<"left" | "right" | "middle", num
     of(`browouterup${side}`) - 0.2 * of(`browdown${side}`),
     of(`mouthsmile${side}`) - of(`mouthfrown${side}`),
   ]);
-  const stretch = of("mouthstretchleft") + of("mouthstretchright") + Math.max(0, left[3] + right[3]);
+  const stretch =
+    of("mouthstretchleft") + of("mouthstretchright") + Math.max(0, left[3] + right[3]);
   const round = Math.max(of("mouthpucker"), 0.7 * of("mouthfunnel"));
   const middle = [
     Math.max(of("jawopen"), 0.25 * round),
@@ -86,9 +87,10 @@ const VARYINGS = "varying vec4 vLeft, vRight, vMiddle; varying vec2 spot;";
 
 /** Lengths are centimetres on the face, and each shape is a signed distance. */
 const FEATURES = /* glsl */ `
-  float oval(vec2 p, vec2 radii) {
-    float reach = length(p / radii);
-    return reach * (reach - 1.0) / max(length(p / (radii * radii)), 1e-5) - step(reach, 1e-4);
+  float lips(vec2 p, vec2 radii) {
+    float across = min(abs(p.x) / radii.x, 1.0);
+    vec2 beyond = abs(p) - radii * vec2(1.0, sqrt(1.0 - across * across));
+    return length(max(beyond, 0.0)) + min(max(beyond.x, beyond.y), 0.0) - 0.18;
   }
   float stroke(vec2 p, vec2 from, vec2 to) {
     vec2 along = to - from;
@@ -98,11 +100,12 @@ const FEATURES = /* glsl */ `
     vec4 side = spot.x > 0.0 ? vLeft : vRight;
     vec2 p = vec2(abs(spot.x), spot.y);
     vec2 gaze = vec2(0.8 * sign(spot.x), 0.5) * vMiddle.zw;
-    float eye = oval(p - vec2(2.7, 7.0) - gaze, vec2(1.2 - 0.25 * side.x, 0.16 + 1.1 * side.x));
+    vec2 lids = vec2(1.2 - 0.25 * side.x, 0.2 + side.x);
+    float eye = (length((p - vec2(2.7, 7.0) - gaze) / lids) - 1.0) * min(lids.x, lids.y);
     float brow = stroke(p, vec2(1.6, 9.5 + 0.9 * side.y), vec2(3.8, 9.4 + 0.8 * side.z)) - 0.2;
     float wide = 2.0 * vMiddle.y, corner = min(p.x / wide, 1.1);
     float line = 2.0 - 0.9 * vMiddle.x + (0.15 + 1.1 * side.w) * (corner * corner - 0.35);
-    float mouth = oval(vec2(p.x, p.y - line), vec2(wide, 0.08 + 1.4 * vMiddle.x)) - 0.15;
+    float mouth = lips(vec2(p.x, p.y - line), vec2(wide, 1.4 * vMiddle.x));
     return clamp(0.5 - min(min(eye, brow), mouth) / max(length(fwidth(spot)), 1e-4), 0.0, 1.0);
   }
 `;
@@ -113,7 +116,9 @@ export class Features extends InstancedMesh<RingGeometry, MeshBasicMaterial> {
     const look = { transparent: true, depthWrite: false, toneMapped: false };
     super(mask(), new MeshBasicMaterial(look), MOST_FACES);
     const each = (size: number) =>
-      new InstancedBufferAttribute(new Float32Array(size * MOST_FACES), size).setUsage(DynamicDrawUsage);
+      new InstancedBufferAttribute(new Float32Array(size * MOST_FACES), size).setUsage(
+        DynamicDrawUsage,
+      );
     for (const part of PARTS) this.geometry.setAttribute(part, each(4));
     this.instanceColor = each(3);
     this.frustumCulled = false;
@@ -124,7 +129,10 @@ export class Features extends InstancedMesh<RingGeometry, MeshBasicMaterial> {
       );
       shader.fragmentShader = shader.fragmentShader
         .replace("void main() {", `${VARYINGS}${FEATURES}\n$&`)
-        .replace("#include <color_fragment>", "$&\ndiffuseColor = vec4(0.55 + 0.45 * diffuseColor.rgb, glow());");
+        .replace(
+          "#include <color_fragment>",
+          "$&\ndiffuseColor = vec4(0.55 + 0.45 * diffuseColor.rgb, glow());",
+        );
     };
   }
 
@@ -137,7 +145,8 @@ export class Features extends InstancedMesh<RingGeometry, MeshBasicMaterial> {
   draw(head: Matrix4, face: Weights, colour: Color): void {
     if (this.count === MOST_FACES) return;
     const values = features(face);
-    for (const part of PARTS) this.geometry.attributes[part].array.set(values[part], 4 * this.count);
+    for (const part of PARTS)
+      this.geometry.attributes[part].array.set(values[part], 4 * this.count);
     this.setMatrixAt(this.count, head);
     this.setColorAt(this.count++, colour);
   }

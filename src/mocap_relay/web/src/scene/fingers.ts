@@ -22,7 +22,12 @@ const DIGITS = [
 ];
 
 function digit(root: Triple, way: Triple, radius: number, lengths: Triple) {
-  return { root, heading: Math.atan2(-way[0], way[1]), thickness: radius / PHALANX.radius, lengths };
+  return {
+    root,
+    heading: Math.atan2(-way[0], way[1]),
+    thickness: radius / PHALANX.radius,
+    lengths,
+  };
 }
 
 /** The left and right hand of someone whose fingers are not captured. */

@@ -1,7 +1,7 @@
 /** Finds an avatar's soles and face. It takes a pass over every vertex, so do it once for a model. */
 
 import type { Mesh, Object3D } from "three";
-import { MathUtils, Matrix4, SkinnedMesh, Vector3 } from "three";
+import { Box3, MathUtils, Matrix4, SkinnedMesh, Vector3 } from "three";
 
 import { Joint } from "../client";
 import { MASK, maskFront } from "./faces";
@@ -13,10 +13,22 @@ import type { Puppet } from "./puppet";
 const SPACING = 0.015;
 const GAP = 0.004;
 const MOST_STEPS = 16;
+/** A face's least and greatest size against the usual, and how much narrower it may be than a mask. */
+const SIZES = [0.9, 4];
+const NARROWEST = 1.1;
+/** Metres above the head joint. No face of human proportions has its middle higher. */
+const HIGHEST_FACE = 0.11;
+
+interface Face {
+  middle: number;
+  size: number;
+}
 
 export interface Measures {
   /** The height of the soles at rest. */
   floor: number;
+  /** How much higher the face is than a human's would be, as on a cartoon's large head. */
+  surplus: number;
   /** From a mannequin's head to this one's bone. */
   mask: Matrix4;
 }
@@ -36,8 +48,11 @@ export function measure(meshes: Mesh[], { bones, rest }: Puppet): Measures {
   if (!Number.isFinite(floor)) throw new Error("it has a vertex that is not a number");
   const size = (origin.z - floor) / MODEL_HEIGHTS.head;
   const skull = meshes.flatMap((mesh, i) => [...surface(mesh, heads[i], SPACING * size)]);
-  const mask = fitMask(skull, size).premultiply(new Matrix4().makeTranslation(origin));
-  return { floor, mask: mask.premultiply(head.matrixWorld.clone().invert()) };
+  const face = findFace(skull, size);
+  const mask = fitMask(skull, face)
+    .premultiply(new Matrix4().makeTranslation(origin))
+    .premultiply(head.matrixWorld.clone().invert());
+  return { floor, mask, surplus: Math.max(0, face.middle - HIGHEST_FACE * size) };
 }
 
 /** Whether a vertex moves mostly with the head. */
@@ -50,7 +65,8 @@ function headTest(mesh: Mesh, head: Object3D): (vertex: number) => boolean {
   const carried = mesh.skeleton.bones.map((bone) => lineage(bone).includes(head));
   return (vertex) =>
     [0, 1, 2, 3].some(
-      (k) => skinWeight.getComponent(vertex, k) >= 0.5 && carried[skinIndex.getComponent(vertex, k)],
+      (k) =>
+        skinWeight.getComponent(vertex, k) >= 0.5 && carried[skinIndex.getComponent(vertex, k)],
     );
 }
 
@@ -67,13 +83,22 @@ function* surface({ geometry: { index } }: Mesh, vertices: (Vector3 | null)[], s
   }
 }
 
-/** Sizes the mask to the front of a head, and moves it forward until nothing pokes through. */
-function fitMask(skull: Vector3[], usualSize: number): Matrix4 {
-  // Hair hangs behind and below, and hats spread above.
-  const cheeks = skull.filter(({ x, z }) => x > 0 && z > 0 && z < 2 * MASK.z * usualSize);
-  const width = cheeks.reduce((most, { y }) => Math.max(most, Math.abs(y)), 0);
-  const size = MathUtils.clamp((0.9 * width) / MASK.width, usualSize, 2.5 * usualSize);
-  const pokes = skull.map(({ x, y, z }) => x - size * maskFront(y / size, z / size));
+/** The height of a face's middle above the head joint, and its size against a mannequin's. */
+function findFace(skull: Vector3[], usualSize: number): Face {
+  // Hair hangs behind, so only the front counts. Its width tells a tall head from a tall hat.
+  const front = new Box3().setFromPoints(skull.filter(({ x }) => x > 0));
+  if (front.isEmpty()) return { middle: MASK.z * usualSize, size: usualSize };
+  const { y: width, z: height } = front.getSize(new Vector3());
+  const fit = Math.min(height / MASK.height, (NARROWEST * width) / MASK.width) / 2;
+  const size = MathUtils.clamp(fit, SIZES[0] * usualSize, SIZES[1] * usualSize);
+  const chin = Math.max(front.min.z, (MASK.z - MASK.height) * size);
+  return { middle: chin + MASK.height * size, size };
+}
+
+/** Puts the mask over a face, and moves it forward until nothing pokes through. */
+function fitMask(skull: Vector3[], { middle, size }: Face): Matrix4 {
+  const lift = middle - MASK.z * size;
+  const pokes = skull.map(({ x, y, z }) => x - size * maskFront(y / size, (z - lift) / size));
   const forward = pokes.reduce((most, poke) => (poke > most ? poke : most), -MASK.x * size);
-  return new Matrix4().makeScale(size, size, size).setPosition(forward + GAP * size, 0, 0);
+  return new Matrix4().makeScale(size, size, size).setPosition(forward + GAP * size, 0, lift);
 }

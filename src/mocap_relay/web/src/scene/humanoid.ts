@@ -21,7 +21,7 @@ export function fingerJoint(side: number, finger: number, knuckle = 0): number {
 const LIMBS = {
   upper_arm: [/up(per)?arm$/, /arm$/, /shoulder$/],
   lower_arm: [/(fore|low(er)?)arm$|elbow$/],
-  hand: [/wrist$/, /hand$/],
+  hand: [/wrist$/, /hand$/, /palm$/],
   shoulder: [/(clavicle|collar)$/, /shoulder$/],
   lower_leg: [/(low(er)?leg|calf|shin|knee)$/, /leg$/],
   upper_leg: [/(up(per)?leg|thigh)$/, /(leg|hip)$/],
@@ -80,7 +80,9 @@ function recognised(scene: Object3D): Humanoid {
     .filter(({ words }) => !words.some((word) => HELPERS.test(word)));
   if (!named.length) throw new Error("it has no skeleton");
   const central = (ending: RegExp, number?: string) =>
-    named.find((each) => !each.side && ending.test(each.stem) && each.number === (number ?? each.number));
+    named.find(
+      (each) => !each.side && ending.test(each.stem) && each.number === (number ?? each.number),
+    );
   // Rigify numbers one spine from the hips to the head.
   const rigify = central(/spine$/, "006");
   const bones: Humanoid = [];
@@ -119,7 +121,9 @@ function isFinger({ words, stem, number }: Named, finger: number): boolean {
 function readName(bone: Object3D): Named {
   // The loader drops the dots and colons from `name`, and with them the breaks between words.
   const name: string = bone.userData.name ?? bone.name;
-  const parts = (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((part) => part.toLowerCase());
+  const parts = (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((part) =>
+    part.toLowerCase(),
+  );
   const words = parts.filter((part) => !/^(\d+|l|r|left|right)$/.test(part));
   return {
     bone,

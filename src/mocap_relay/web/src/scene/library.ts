@@ -77,6 +77,8 @@ export class Library {
     if (this.reported.has(`${use} ${name}`)) return;
     this.reported.add(`${use} ${name}`);
     const why = cause instanceof Error ? cause.message : String(cause);
-    this.onTrouble?.(`The ${use} ${name} cannot be shown: ${why}. You see ${FALLBACKS[use]} instead.`);
+    this.onTrouble?.(
+      `The ${use} ${name} cannot be shown: ${why}. You see ${FALLBACKS[use]} instead.`,
+    );
   }
 }

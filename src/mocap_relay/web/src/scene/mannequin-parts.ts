@@ -65,7 +65,7 @@ export function modelParts(detail: number): Record<Part, BufferGeometry> {
           [0.178, 0.008, 0.007],
         ], detail),
       ),
-      shaded(0.008, ellipsoid([0.04, 0, 0.054], [0.079, 0.068, 0.102], Math.max(0.4, detail))),
+      shaded(0.008, ellipsoid([0.068, 0, 0.054], [0.056, 0.062, 0.079], Math.max(0.4, detail))),
     ),
     upperArm: merge(
       dark(ball(0.052)),

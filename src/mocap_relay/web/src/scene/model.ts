@@ -114,7 +114,9 @@ async function parserFor(
 ): Promise<Parse> {
   const uses = (pattern: RegExp) => extensionsUsed.some((name) => pattern.test(name));
   const vrm = uses(/^VRM/) ? await import("@pixiv/three-vrm") : null;
-  const meshopt = uses(/meshopt/) ? await import("three/addons/libs/meshopt_decoder.module.js") : null;
+  const meshopt = uses(/meshopt/)
+    ? await import("three/addons/libs/meshopt_decoder.module.js")
+    : null;
   return (sharing) => {
     const loader = newLoader();
     if (meshopt) loader.setMeshoptDecoder(meshopt.MeshoptDecoder);

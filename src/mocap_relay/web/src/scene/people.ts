@@ -72,7 +72,12 @@ export class People extends Group {
   }
 
   private rank(people: Person[], eye: Vector3): Person[] {
-    const distance = ({ member, pose: { positions: [x, y, z] } }: Person) =>
+    const distance = ({
+      member,
+      pose: {
+        positions: [x, y, z],
+      },
+    }: Person) =>
       Math.hypot(x - eye.x, y - eye.y, z - eye.z) *
       (member.audience ? AUDIENCE_DISTANCE : 1) *
       (this.outfits.has(member.slot) ? WEARER_DISTANCE : 1);

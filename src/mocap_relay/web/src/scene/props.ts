@@ -110,7 +110,8 @@ export class Props extends Group {
     const seen = new Map([...live, ...this.shown].map((prop) => [prop.name, prop]));
     const [leaders, grips] = [[...held.keys()].filter((name) => seen.has(name)), this.grips];
     this.grips = new Map();
-    for (const [name, { at }] of this.lastHeld) if (now - at >= LETTING_GO) this.lastHeld.delete(name);
+    for (const [name, { at }] of this.lastHeld)
+      if (now - at >= LETTING_GO) this.lastHeld.delete(name);
 
     return live.map((prop) => {
       const { name } = prop;
@@ -121,12 +122,16 @@ export class Props extends Group {
       }
       let grip = grips.get(name);
       if (grip?.leader !== leader) {
-        const offset = matrixOf(seen.get(leader)!).invert().multiply(matrixOf(seen.get(name)!));
+        const offset = matrixOf(seen.get(leader)!)
+          .invert()
+          .multiply(matrixOf(seen.get(name)!));
         grip = { leader, offset };
       }
       this.grips.set(name, grip);
       const scale = new Vector3();
-      matrixOf(held.get(leader)!).multiply(grip.offset).decompose(prop.position, prop.rotation, scale);
+      matrixOf(held.get(leader)!)
+        .multiply(grip.offset)
+        .decompose(prop.position, prop.rotation, scale);
       prop.size = scale.x;
       this.lastHeld.set(name, { placement: prop, at: now });
       return prop;

@@ -29,7 +29,9 @@ const ALL_PARENTS: number[] = [
 const STRAIGHT = new Map(
   SIDES.flatMap((side, index) => {
     const [out, down] = [new Vector3(0, index ? -1 : 1, 0), new Vector3(0, 0, -1)];
-    const knuckles = [1, 2, 3, 4].flatMap((finger) => [0, 1].map((k) => fingerJoint(index, finger, k)));
+    const knuckles = [1, 2, 3, 4].flatMap((finger) =>
+      [0, 1].map((k) => fingerJoint(index, finger, k)),
+    );
     const along = (way: Vector3, ...joints: number[]) =>
       joints.map((joint) => [joint, { end: joint + 1, way }] as const);
     return [
@@ -78,13 +80,13 @@ export class Puppet extends Group {
     this.updateMatrixWorld(true);
   }
 
-  /** Tells it the height of its soles at rest. */
-  standOn(floor: number): void {
+  /** Takes the height of its soles at rest, and how much to count above its head joint. */
+  setHeight(floor: number, surplus: number): void {
     const z = (joint: number) => this.rest[joint]!.z;
     const bone = (joint: number) => this.rest[joint]!.distanceTo(this.rest[joint + 1]!);
     const ankle = z(ANKLES[0]) - floor;
     const leg = bone(SOCKETS[0]) + bone(SOCKETS[0] + 1);
-    this.heights = { ankle, head: ankle + leg + z(Joint.head) - z(SOCKETS[0]) };
+    this.heights = { ankle, head: ankle + leg + z(Joint.head) - z(SOCKETS[0]) + surplus };
   }
 
   /** Takes a pose, at the size that brings its head to the performer's. */
@@ -129,14 +131,18 @@ export class Puppet extends Group {
       point.subVectors(end, this.rest[joint]!).applyQuaternion(fix).normalize();
       fix.premultiply(aim.setFromUnitVectors(point, straight.way));
     }
-    const before = bone.parent!.getWorldQuaternion(new Quaternion()).premultiply(inherited).invert();
+    const before = bone
+      .parent!.getWorldQuaternion(new Quaternion())
+      .premultiply(inherited)
+      .invert();
     const after = bone.getWorldQuaternion(new Quaternion()).premultiply(fix);
     this.links.push({ bone, joint, anchor, before, after });
   }
 
   /** Rigs made for inverse kinematics hang feet from the root, and some hang legs from the spine. */
   private hang(bone: Object3D, anchor: Object3D): void {
-    if (lineage(anchor).includes(bone)) throw new Error(`its ${bone.name} is above its ${anchor.name}`);
+    if (lineage(anchor).includes(bone))
+      throw new Error(`its ${bone.name} is above its ${anchor.name}`);
     const above = lineage(bone.parent).filter((node) => this.bones.includes(node));
     if (above.pop() !== anchor) anchor.attach(bone);
   }
@@ -156,7 +162,9 @@ function uprightTurn(at: Vector3[]): Quaternion {
     .normalize();
   const forward = left.clone().cross(up);
   if (!(forward.length() > 0.5)) throw new Error("its skeleton has no height or no width");
-  return new Quaternion().setFromRotationMatrix(new Matrix4().makeBasis(forward, left, up)).invert();
+  return new Quaternion()
+    .setFromRotationMatrix(new Matrix4().makeBasis(forward, left, up))
+    .invert();
 }
 
 /** Sets `turns` to each joint's rotation in the world. */

@@ -19,8 +19,16 @@ export class Scenery extends Group {
   /** The height of the lowest point of the glTF stage, or `null` without one. */
   bottom: number | null = null;
   private readonly set = new Group();
-  private readonly seats = new Batch(this, seat(), new MeshStandardMaterial({ vertexColors: true }));
-  private readonly risers = new Batch(this, box([1, 1, 1], [0.1, 0, -0.5]), new MeshStandardMaterial());
+  private readonly seats = new Batch(
+    this,
+    seat(),
+    new MeshStandardMaterial({ vertexColors: true }),
+  );
+  private readonly risers = new Batch(
+    this,
+    box([1, 1, 1], [0.1, 0, -0.5]),
+    new MeshStandardMaterial(),
+  );
   private venue: Venue | null = null;
   private model: Model | null = null;
   private instance?: Instance;

@@ -120,7 +120,9 @@ export class Stage extends Scene {
     const cast = this.performers
       .filter(({ audience }) => !audience)
       .flatMap(({ top }) => [top, top.clone().setZ(0)]);
-    const action = new Box3().setFromPoints([...cast, ...this.venue.sights]).union(this.scenery.reach);
+    const action = new Box3()
+      .setFromPoints([...cast, ...this.venue.sights])
+      .union(this.scenery.reach);
     this.venue.arrange((game) => world.arena(game), action, this.scenery.bottom);
     this.sights = [...cast, ...this.venue.sights];
     for (const score of scores) this.aimPlayers(score);

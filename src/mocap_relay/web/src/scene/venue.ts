@@ -121,7 +121,11 @@ export class Venue extends Group {
    * Sets out each game's arena, or a bare stage, in a house large enough for all the `action`.
    * A glTF stage, whose lowest point is `setBottom`, takes the place of the house.
    */
-  arrange(arenaOf: (game: string) => Arena | null, action: Box3, setBottom: number | null = null): void {
+  arrange(
+    arenaOf: (game: string) => Arena | null,
+    action: Box3,
+    setBottom: number | null = null,
+  ): void {
     for (const ground of this.grounds) {
       const arena = arenaOf(ground.sport);
       ground.visible = arena !== null;
