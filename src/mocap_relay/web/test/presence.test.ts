@@ -113,7 +113,7 @@ test("a face on the main connection reaches the world", () => {
 test("a backlog drops pictures before voice, and one that lasts is a dead line", () => {
   const { host, main, media } = joinMedia();
   const { socket } = host;
-  for (socket.backlog of [0, 1000, 9000]) {
+  for (socket.backlog of [0, 2000, 9000]) {
     media.sendPicture(0, bytes("ffd8"));
     media.sendVoice(0, 30, bytes("f8"));
   }

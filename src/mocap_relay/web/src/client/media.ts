@@ -13,8 +13,8 @@ import { Retry } from "./retry";
 const PATIENCE = 6;
 const LOOKING_INTERVAL = 0.5;
 const MOST_LOOKED_AT = 8;
-/** Bytes. A picture waits for nothing; voice may queue behind one picture. */
-const BACKLOG = { picture: 200, voice: 4500 };
+/** Bytes. A picture may queue behind a little voice, and voice behind one picture. */
+const BACKLOG = { picture: 1000, voice: 4500 };
 
 export interface Voice {
   name: string;

@@ -5,7 +5,7 @@ import { CanvasTexture, Mesh, MeshBasicMaterial, PlaneGeometry, SRGBColorSpace }
 const PIXELS = { width: 1024, row: 56, gap: 6, padding: 20 };
 const MOST_LINES = 4;
 /** Metres, in the camera's frame: far enough to focus on, and under the action. */
-const PLACE = { width: 1, below: 0.42, ahead: 1.3 };
+const PLACE = { width: 1.3, below: 0.55, ahead: 1.3 };
 const SECONDS_SHOWN = 8;
 
 export class Sign extends Mesh<PlaneGeometry, MeshBasicMaterial> {
