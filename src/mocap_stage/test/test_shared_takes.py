@@ -134,18 +134,17 @@ def test_a_voice_keeps_step_with_its_body_and_pauses_repeat_none_of_it(probe, ta
     assert said == (["hello"] if mode == "watch" else [])
 
 
-def test_only_real_time_is_heard_and_under_the_name_of_the_replayed_body(probe, take):
+def test_only_real_time_is_heard_and_chat_follows_a_numbered_body(probe, take):
+    events = listen(probe, msg.Event, topics.EVENTS, qos.EVENTS)
     voices = listen(probe, msg.Voice, topics.SOURCE_VOICES, qos.STATE)
     body = msg.PerformerStatus(source="replay/suit", given_name="Ada", name="Ada 2", state="live")
     company = probe.create_publisher(msg.Company, topics.COMPANY, qos.FACT_WRITER)
     company.publish(msg.Company(performers=[body]))
     with playing(probe, take, speed=0.5) as player:
-        wait_for(lambda: player.position > 0.3, "slow motion")
+        assert wait_for(lambda: events, "the chat")[0].performer == "Ada 2"
         player.control(paused=False, loop=False, speed=1.0, seek=1.8)
         wait_for(lambda: voices and voices[-1].opus[0] == PACKETS - 1, "the end")
-    assert [(each.speaker, each.opus[0]) for each in voices] == [
-        ("Ada 2", n) for n in range(90, 100)
-    ]
+    assert [(each.speaker, each.opus[0]) for each in voices] == [("Ada", n) for n in range(90, 100)]
 
 
 def test_replayed_props_stand_alone_or_drive_the_live_ones(processes, probe, world, take):

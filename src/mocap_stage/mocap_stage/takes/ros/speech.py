@@ -17,7 +17,7 @@ _OPEN_CHANNELS = ("", "stage", "audience")
 
 
 class Speech:
-    """Words go out under the name that the stage has given to their speaker's replayed body."""
+    """Chat takes the name of its writer's replayed body. The relay does that for a voice."""
 
     def __init__(self, node: Node, facts: Facts) -> None:
         self._node, self._facts = node, facts
@@ -42,7 +42,6 @@ class Speech:
         voice = decode(start + item.data[item.frame.rest :], Voice)
         unseen = self._facts.unseen(item.time_ns) | self._facts.unseen(item.frame.received_ns)
         if voice.speaker not in unseen and voice.channel in _OPEN_CHANNELS:
-            voice.speaker = self._names.get(voice.speaker, voice.speaker)
             publisher.publish(voice)
 
     def line(self, item: Item) -> Event | None:
