@@ -28,6 +28,8 @@ sources:
   - {{type: scripted, act: shoot, performer: Shooter, publish: skeletons}}
 games: [basketball]
 cues: [lights up, blackout]
+venue: {{seat_rows: 1}}
+props: [{{name: crate, position: [2, 2, 0.15]}}]
 gateway: {{port: {port}, secret_file: show.secret}}
 """
 HOSTILE = "=1+1<img src=x onerror=alert(1)>"
@@ -38,6 +40,39 @@ WITHOUT_WEBGL = """
         return kind === "2d" ? getContext.call(this, kind) : null;
     };
 """
+# A member of the audience, written from the protocol alone. She hums, and holds on to the crate.
+GUEST = """async (token) => {
+    const guest = (window.guest = { heard: [], facts: {} });
+    const join = (path, hello, take) => new Promise((resolve) => {
+        const socket = new WebSocket(`ws://${location.host}/${path}`);
+        socket.binaryType = "arraybuffer";
+        socket.onopen = () => socket.send(JSON.stringify({ type: "hello", version: 1, ...hello }));
+        socket.onmessage = ({ data }) => {
+            const message = typeof data === "string" ? JSON.parse(data) : new Uint8Array(data);
+            if (message.type === "welcome") resolve([socket, message]);
+            else take(message);
+        };
+    });
+    const named = (kind, name, rest) => {
+        const head = new DataView(new ArrayBuffer(9));
+        head.setBigUint64(0, (BigInt(Date.now() * 10) << 8n) | BigInt(kind), true);
+        head.setUint16(7, name.length, true);
+        return new Blob([head, name, rest]);
+    };
+    const hello = { token, presence: { place: "seat" } };
+    const [main, { ticket }] = await join("ws", hello, (message) => {
+        if (message[0] === 1) main.send(Uint8Array.of(5, ...message.slice(1, 7)));
+        if (message.type === "you") guest.you = message;
+        if (message.type === "fact") guest.facts[message.key] = message.value;
+        if (message.kind === "chat") guest.heard.push(message.details.text);
+    });
+    const [media] = await join("media", { ticket }, () => {});
+    guest.send = (message) => main.send(JSON.stringify(message));
+    setInterval(() => {
+        media.send(named(6, "", Uint8Array.of(20, 0xf8, 0xff, 0xfe)));
+        main.send(named(10, "crate", Float32Array.of(2, 0, 1, 0, 0, 0, 1, 0.3)));
+    }, 50);
+}"""
 EXPECTED_ERRORS = "WebSocket connection to|creating WebGL context"
 
 
@@ -307,6 +342,61 @@ def test_guests_come_and_go_and_their_names_stay_text(page, browser, processes):
     with download(page, "Download the load as CSV").open(encoding="utf-8-sig") as file:
         samples = list(csv.DictReader(file))
     assert max(float(sample["sent_kb_s"]) for sample in samples) > 0
+
+
+def test_the_house_is_heard_muted_moved_and_answered(page):
+    token = invite(page, "spectator", "Ann").partition("#token=")[2]
+    page.evaluate(GUEST, token)
+
+    def guest_finds(condition):
+        wait_for(lambda: page.evaluate(f"guest.{condition}"), condition)
+
+    def guest_sends(**message):
+        page.evaluate("message => guest.send(message)", message)
+
+    house, chat = (page.get_by_role("region", name=name, exact=True) for name in ("House", "Chat"))
+    ann = row(page, "Spectators", "Ann")
+    expect(house).to_contain_text("Speaking:Ann")
+    expect(ann).to_contain_text("speaking")
+    expect(ann).to_contain_text("spectator · seated")
+    guest_sends(type="chat", text=HOSTILE)
+    expect(chat).to_contain_text(f"audience Ann {HOSTILE}")
+    guest_sends(type="react", name="applause")
+    expect(chat.get_by_role("group", name="Reactions")).to_have_text("applause 1")
+
+    for channel, text in (("backstage", "stand by"), ("audience", "welcome")):
+        chat.get_by_label("Channel to write to").select_option(channel)
+        chat.get_by_label("Message").fill(text)
+        press(chat, "Send")
+        expect(chat.locator("li").first).to_contain_text(re.compile(f"{channel} .* {text}"))
+    guest_finds("heard.includes('welcome')")
+    assert page.evaluate("guest.heard") == [HOSTILE, "welcome"]
+
+    for muted, speakers in (("true", "Nobody is speaking"), ("false", "Ann")):
+        press(page, "Mute Ann")
+        guest_finds(f"you.muted === {muted}")
+        expect(ann.get_by_role("button", name="Mute Ann")).to_have_attribute("aria-pressed", muted)
+        expect(house).to_contain_text(speakers)
+    press(page, "Mute the audience")
+    expect(house).to_contain_text("Nobody is speaking")
+    for choice, channel in (("Stage", "stage"), ("Their choice", "audience")):
+        page.get_by_label("Channel of Ann").select_option(label=choice)
+        guest_finds(f"you.channel === '{channel}'")
+        expect(page.get_by_label("Channel of Ann")).to_have_value(channel)
+    press(page, "Mute the audience")
+    guest_finds("facts.venue.audience_muted === false")
+    for viewers in ("operators", "everyone"):
+        page.get_by_label("Who sees the audience").select_option(viewers)
+        guest_finds(f"facts.venue.audience_seen_by === '{viewers}'")
+
+    open_tab(page, "Cast")
+    guest_sends(type="prop", action="grab", name="crate")
+    expect(row(page, "Props", "crate")).to_contain_text("Ann")
+    press(page, "Reset props for everyone")
+    press(page, "Confirm: Reset props for everyone")
+    expect(row(page, "Props", "crate")).to_contain_text("free")
+    expect(page.get_by_role("alert", name="Failures")).to_be_empty()
+    assert page.locator("img").count() == 0
 
 
 def test_a_lost_connection_is_plain_and_loses_nothing_typed(page, show):

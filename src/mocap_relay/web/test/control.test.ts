@@ -9,6 +9,7 @@ import type { Sample } from "../src/control/logic/history";
 import { columns, withSample } from "../src/control/logic/history";
 import { sourcesOf } from "../src/control/logic/nodes";
 import { partsOf } from "../src/control/logic/parts";
+import { tally, withBurst } from "../src/control/logic/reactions";
 import { changesOf, fieldsOf } from "../src/control/logic/role-form";
 import { duration } from "../src/control/logic/units";
 import { warningsOf } from "../src/control/logic/warnings";
@@ -117,4 +118,16 @@ test("spectators who share a camera sit apart, and the monitor faces the most of
   }
   const aim = fullestView(seats, new Vector3());
   assert.ok(aim.y < -7 && Math.abs(aim.x) < 0.5);
+});
+
+test("reactions add up for five seconds", () => {
+  const burst = (time: number, name: string, count: number) => ({
+    ...{ stream: "s", sequence: 1, kind: "reaction", performer: "" },
+    ...{ time, details: { name, count } },
+  });
+  const events = [burst(0, "laugh", 9), burst(2, "laugh", 3), burst(3, "applause", 4)];
+  const bursts = events.reduce(withBurst, []);
+  assert.deepEqual(tally(bursts, 4).flat(), ["applause", 4, "laugh", 12]);
+  assert.deepEqual(tally(bursts, 6).flat(), ["applause", 4, "laugh", 3]);
+  assert.deepEqual(tally(bursts, 8), []);
 });

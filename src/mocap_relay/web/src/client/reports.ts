@@ -66,7 +66,18 @@ const diagnostic = shape({
   values: optional(table(String), {}),
   age: number,
 });
-const spectator = shape({ id: text, name: text, role: text, gateway: words, ping: figure });
+const spectator = shape({
+  id: text,
+  name: text,
+  role: text,
+  gateway: words,
+  ping: figure,
+  stage_name: words,
+  channel: words,
+  muted: optional(flag, false),
+  place: words,
+  speaking: optional(flag, false),
+});
 const load = shape({
   sent_kb_s: figure,
   received_kb_s: figure,

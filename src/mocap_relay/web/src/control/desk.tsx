@@ -1,15 +1,17 @@
-/** The operator's whole page. The stage, the cues, the warnings and the recorder are always in view. */
+/** The operator's whole page. The stage, cues, warnings, chat and recorder are always in view. */
 
 import { operates } from "../client/operator";
 import { noticeFor } from "../page/wording";
 import type { Stage } from "../scene/stage";
 import { Audience } from "./panels/audience";
 import { Cast } from "./panels/cast";
+import { Chat } from "./panels/chat";
 import { Cues } from "./panels/cues";
 import { Games } from "./panels/games";
 import { Header } from "./panels/header";
 import { Log } from "./panels/log";
 import { Outcomes, Warnings } from "./panels/messages";
+import { PropTable } from "./panels/prop-table";
 import { Sources } from "./panels/sources";
 import { System } from "./panels/system";
 import { Takes } from "./panels/takes";
@@ -38,7 +40,11 @@ export function Desk({ room, stage }: { room: Room; stage: Stage }) {
 
   const props = { room, report };
   const tabs = {
-    Cast: () => [<Cast {...props} palette={stage.palette} />, <Sources {...props} />],
+    Cast: () => [
+      <Cast {...props} palette={stage.palette} />,
+      <Sources {...props} />,
+      <PropTable {...props} />,
+    ],
     Takes: () => <Takes {...props} />,
     Games: () => <Games {...props} />,
     Audience: () => <Audience {...props} />,
@@ -54,6 +60,7 @@ export function Desk({ room, stage }: { room: Room; stage: Stage }) {
       <Cues {...props} />
       <Tabs tabs={tabs} />
       <Log room={room} />
+      <Chat {...props} />
       <Outcomes room={room} />
     </div>
   );

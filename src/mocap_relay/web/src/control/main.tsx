@@ -4,6 +4,7 @@ import { render } from "preact";
 
 import { connectionFor } from "../page/address";
 import { browser } from "../page/platform";
+import type { StageOptions } from "../scene/stage";
 import { Stage } from "../scene/stage";
 import { Desk } from "./desk";
 import { HouseView } from "./monitor/house-view";
@@ -31,10 +32,18 @@ function start(): void {
   addEventListener("hashchange", () => location.reload());
   const page = new URL(location.href);
   const forActors = page.searchParams.get("view") === "monitor";
-  const stage = forActors ? new HouseView() : new Stage();
-  const room = new Room(browser, {
-    ...connectionFor(page),
-    name: forActors ? "Monitor" : "Control room",
+  const name = forActors ? "Monitor" : "Control room";
+  const connection = connectionFor(page);
+  const options: StageOptions = {
+    assets: { base: page, token: connection.token },
+    onTrouble: (words) => room.write([{ topic: "problem", subject: "", words }]),
+  };
+  const stage = forActors ? new HouseView(options) : new Stage(options);
+  const room: Room = new Room(browser, {
+    ...connection,
+    interest: { details: true },
+    name,
+    presence: { name },
     onEvent: (event) => stage.react(event),
   });
   keepAwake();

@@ -3,27 +3,47 @@
 import { batch, computed, signal } from "@preact/signals";
 
 import type { Client, ClientOptions, Platform, ShowEvent, Status } from "../client";
-import { list, number, orNull, shape } from "../client/checks";
+import { list, number, optional, orNull, shape } from "../client/checks";
+import type { Channel } from "../client/messages";
 import { operates, Operator } from "../client/operator";
 import type { Replay, Report, Result, Role } from "../client/reports";
-import { isNews } from "../page/wording";
 import { standbyAfter } from "./logic/cues";
 import type { Sample } from "./logic/history";
 import { sample, withSample } from "./logic/history";
-import type { Line, Note } from "./logic/log";
-import { eventNote, line, missedNote, visitNote, warningNotes } from "./logic/log";
+import type { Line, Note, Remark } from "./logic/log";
+import {
+  eventNote,
+  isLogged,
+  line,
+  missedNote,
+  remark,
+  remarkOf,
+  visitNote,
+  warningNotes,
+} from "./logic/log";
 import type { Part } from "./logic/parts";
+import type { Burst } from "./logic/reactions";
+import { withBurst } from "./logic/reactions";
 import { RecentRequests } from "./logic/requests";
 import { warningsOf } from "./logic/warnings";
 
 const MOST_LINES = 10_000;
+const MOST_REMARKS = 2000;
 const MOST_FAILURES = 4;
 /** Seconds. Reports come once a second. */
 const LATE = 4;
+/** Seconds for the gateway to confirm a change of channel. */
+const CHANNEL_WAIT = 3;
 const MEMORY_VERSION = 1;
 
 const asMemory = orNull(
-  shape({ version: number, log: list(line), history: list(sample), standby: number }),
+  shape({
+    version: number,
+    log: list(line),
+    chat: optional(list(remark), []),
+    history: list(sample),
+    standby: number,
+  }),
 );
 
 export interface Outcome {
@@ -43,6 +63,9 @@ export class Room {
   /** Whether reports have stopped on a connection that still stands. */
   readonly late = signal(false);
   readonly log = signal<Line[]>([]);
+  /** Apart from the log, so that a talkative house pushes nothing out of that. */
+  readonly chat = signal<Remark[]>([]);
+  readonly reactions = signal<Burst[]>([]);
   readonly history = signal<Sample[]>([]);
   /** Index of the next cue. */
   readonly standby = signal(0);
@@ -57,6 +80,7 @@ export class Room {
   private readonly roleRequests: RecentRequests<Role>;
   private readonly replayRequests: RecentRequests<Pick<Replay, "paused" | "loop">>;
   private cancelLate = () => {};
+  private lastSaid = "";
 
   constructor(
     private readonly platform: Platform,
@@ -70,6 +94,7 @@ export class Room {
       onReport: (report) => batch(() => this.read(report)),
       onEvent: (event) => this.hear(event),
       onMissed: (missed) => this.write([missedNote(missed)]),
+      onNotice: (message, about) => this.decline(message, about),
       onVisit: (visit) => this.write([visitNote(visit)], visit.time),
     });
     this.client = this.operator.client;
@@ -82,10 +107,11 @@ export class Room {
 
   /** What the page alone knows, to be handed to `recall` after a reload. */
   get memory(): object {
-    const { log, history, standby } = this;
+    const { log, chat, history, standby } = this;
     return {
       version: MEMORY_VERSION,
       log: log.value,
+      chat: chat.value,
       history: history.value,
       standby: standby.value,
     };
@@ -95,6 +121,7 @@ export class Room {
     const memory = asMemory(stored);
     if (memory?.version !== MEMORY_VERSION) return;
     this.log.value = memory.log;
+    this.chat.value = memory.chat;
     this.history.value = memory.history;
     this.standby.value = memory.standby;
   }
@@ -108,6 +135,23 @@ export class Room {
     if (result.success) this.succeed({ action, message: result.message });
     else this.fail({ action, message: result.message || "no reason was given" });
     return result;
+  }
+
+  /** Tells whether it was sent. It shows in the chat once the gateway has passed it on. */
+  async say(text: string, channel: Channel): Promise<boolean> {
+    this.dismiss("Chat");
+    const { client, platform } = this;
+    client.setPresence({ ...this.options.presence, channel });
+    // Another operator's choice of channel stands over ours, and a private line would go there.
+    const until = platform.now() + CHANNEL_WAIT;
+    while (client.you?.channel !== channel && platform.now() < until) {
+      await new Promise<void>((resolve) => platform.after(0.05, resolve));
+    }
+    if (client.you?.channel === channel && client.chat((this.lastSaid = text))) return true;
+    const moved = `this page is still on the ${client.you?.channel} channel, so nothing was sent`;
+    const live = client.status.state === "live";
+    this.fail({ action: "Chat", message: live ? moved : "there is no connection" });
+    return false;
   }
 
   fail(failure: Outcome): void {
@@ -163,6 +207,11 @@ export class Room {
     this.write([{ topic: "operator", subject: outcome.action, words }]);
   }
 
+  private decline(message: string, about: string): void {
+    if (about === "chat") this.fail({ action: "Chat", message: `${message} (“${this.lastSaid}”)` });
+    else this.write([{ topic: "problem", subject: "", words: message }]);
+  }
+
   private follow(status: Status): void {
     const [was, is] = [operates(this.connection.value), operates(status)];
     this.connection.value = status;
@@ -189,7 +238,11 @@ export class Room {
 
   private hear(event: ShowEvent): void {
     this.options.onEvent?.(event);
-    if (isNews(event)) this.write([eventNote(event)], event.time);
+    if (event.kind === "chat") {
+      this.chat.value = [...this.chat.value.slice(1 - MOST_REMARKS), remarkOf(event)];
+    } else if (event.kind === "reaction") {
+      this.reactions.value = withBurst(this.reactions.value, event);
+    } else if (isLogged(event)) this.write([eventNote(event)], event.time);
     if (event.kind !== "cue") return;
     const name = String(event.details.name);
     this.lastCue.value = { name, time: event.time };
@@ -200,7 +253,7 @@ export class Room {
     );
   }
 
-  private write(notes: Note[], time = this.time): void {
+  write(notes: Note[], time = this.time): void {
     if (notes.length === 0) return;
     const lines = notes.map((note) => ({ time, ...note }));
     this.log.value = [...this.log.value, ...lines].slice(-MOST_LINES);

@@ -3,17 +3,32 @@
 import type { Missed, ShowEvent } from "../../client";
 import { number, shape, text } from "../../client/checks";
 import type { Visit } from "../../client/reports";
-import { deed } from "../../page/wording";
+import { deed, isNews } from "../../page/wording";
 import { counted } from "./units";
 import type { Warning } from "./warnings";
 
-const STAGE_EVENTS = new Set(["join", "leave", "rename", "cue", "understudy", "return"]);
+const STAGE_EVENTS = new Set([
+  ...["join", "leave", "rename", "cue", "understudy", "return"],
+  ...["grab", "release"],
+]);
 
 export const line = shape({ time: number, topic: text, subject: text, words: text });
 export type Line = ReturnType<typeof line>;
 export type Note = Omit<Line, "time"> & {
   topic: "stage" | "game" | "audience" | "operator" | "problem";
 };
+
+export const remark = shape({ time: number, channel: text, writer: text, text });
+export type Remark = ReturnType<typeof remark>;
+
+export function remarkOf({ time, performer, details }: ShowEvent): Remark {
+  return { time, writer: performer, channel: String(details.channel), text: String(details.text) };
+}
+
+/** The audience's bodies come and go with their visits, which are logged already. */
+export function isLogged(event: ShowEvent): boolean {
+  return isNews(event) && !String(event.details.source).endsWith("@audience");
+}
 
 export function eventNote(event: ShowEvent): Note {
   const topic = STAGE_EVENTS.has(event.kind) ? "stage" : "game";

@@ -63,11 +63,11 @@ export function sourcesOf({ diagnostics, company, services }: Report): Source[] 
     });
 }
 
-/** Each game's commands. Only games have `reset`. */
+/** Each game's commands. Only games and the props have `reset`. */
 export function gamesOf({ services }: Report): { game: string; commands: string[] }[] {
   const paths = [...services].sort().map((service) => service.split("/"));
   return paths
-    .filter(([, command]) => command === "reset")
+    .filter(([node, command]) => command === "reset" && node !== "props")
     .map(([game]) => ({
       game,
       commands: paths.filter(([node]) => node === game).map(([, command]) => command),

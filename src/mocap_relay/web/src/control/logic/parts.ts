@@ -1,6 +1,6 @@
 /** The cast list: roles and performers, side by side. */
 
-import type { PerformerStatus, Report, Role } from "../../client/reports";
+import type { PerformerStatus, Report, Role, Spectator } from "../../client/reports";
 
 /** A role, a performer, or a role with the performer who plays it. */
 export interface Part {
@@ -67,4 +67,9 @@ export function describePerformer(
   name = "",
 ): string {
   return [source, ""].includes(name || id) ? source : `${name || id} · ${source}`;
+}
+
+/** What the others know a client as. */
+export function stageName({ stage_name, name }: Spectator): string {
+  return stage_name || name;
 }

@@ -14,6 +14,7 @@ import type { World } from "../../client";
 import type { Onlooker } from "../../client/reports";
 import { asAudience } from "../../client/reports";
 import type { Quality } from "../../scene/quality";
+import type { Performer, StageOptions } from "../../scene/stage";
 import { Stage } from "../../scene/stage";
 import type { Seat } from "./seating";
 import { fullestView, seat } from "./seating";
@@ -32,35 +33,42 @@ export class HouseView extends Stage {
   );
   private seats: Seat[] = [];
   private aim = new Vector3();
-  private seatedFrom: unknown = null;
+  private seatedFrom: unknown[] = [];
 
-  constructor() {
-    super();
+  constructor(options?: StageOptions) {
+    super(options);
     this.busts.frustumCulled = false;
     this.add(this.busts);
   }
 
   override update(world: World, now: number, eye: Vector3, quality: Quality): void {
     super.update(world, now, eye, quality);
-    this.actors = this.performers.map(({ name }) => name).sort();
-    if (world.facts.get("audience") !== this.seatedFrom) this.reseat(world);
+    const actors = this.performers.filter(({ audience }) => !audience);
+    this.actors = actors.map(({ name }) => name).sort();
+    const from = [world.facts.get("audience"), this.performers.length];
+    if (from.some((each, i) => each !== this.seatedFrom[i])) this.reseat(world, actors);
+    this.seatedFrom = from;
+    for (const { head, audience } of this.performers) if (audience) this.sights.push(head);
     for (const performer of this.performers) performer.aim = this.aim;
-    for (const { name, position } of this.seats) {
-      this.performers.push({ name, top: position.clone().add(TAG_HEIGHT) });
+    for (const { name, position, facing } of this.seats) {
+      const top = position.clone().add(TAG_HEIGHT);
+      const gaze = new Vector3(Math.cos(facing), Math.sin(facing), 0);
+      this.performers.push({ name, top, head: position, gaze, audience: true, time: 0 });
       this.sights.push(position);
     }
   }
 
-  private reseat(world: World): void {
-    this.seatedFrom = world.facts.get("audience");
-    const centre = this.performers
+  private reseat(world: World, actors: Performer[]): void {
+    const centre = actors
       .reduce((sum, { top }) => sum.add(top), new Vector3())
-      .divideScalar(this.performers.length || 1)
+      .divideScalar(actors.length || 1)
       .setZ(0);
-    // Someone who has a body is on stage already.
-    const watching = houseOf(world).members.filter(({ name }) => !this.actors.includes(name));
+    // Someone who has a body is drawn already.
+    const embodied = new Set(this.performers.map(({ name }) => name));
+    const watching = houseOf(world).members.filter(({ name }) => !embodied.has(name));
     this.seats = seat(watching.slice(0, MOST_SEATS), centre);
-    this.aim = fullestView(this.seats, centre);
+    const guests = this.performers.filter(({ audience }) => audience);
+    this.aim = fullestView([...this.seats, ...guests.map(({ head }) => ({ position: head }))], centre);
     const matrix = new Matrix4();
     this.seats.forEach(({ position, facing }, i) =>
       this.busts.setMatrixAt(i, matrix.makeRotationZ(facing).setPosition(position)),

@@ -10,6 +10,7 @@ import { timeOfDay } from "../logic/units";
 import { Picture } from "../picture";
 import type { Room } from "../room";
 import { Gate } from "../widgets/gate";
+import { Reactions } from "../widgets/reactions";
 import type { HouseView } from "./house-view";
 import { houseOf } from "./house-view";
 
@@ -59,6 +60,7 @@ export function Monitor({
             <p>
               <b>{houseOf(room.client.world).count}</b> watching
             </p>
+            <Reactions room={room} now={tick} />
             <time>{tick > 0 && timeOfDay(room.time)}</time>
           </>
         ) : (

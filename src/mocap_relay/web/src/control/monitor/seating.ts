@@ -44,7 +44,7 @@ export function seat(audience: Onlooker[], stage: Vector3): Seat[] {
 }
 
 /** The middle of the largest number of seats that one picture can hold. */
-export function fullestView(seats: Seat[], stage: Vector3): Vector3 {
+export function fullestView(seats: Pick<Seat, "position">[], stage: Vector3): Vector3 {
   const bearings = seats.map(({ position }) => position.clone().sub(stage).setZ(0));
   const near = (bearing: Vector3) =>
     bearings.filter((other) => other.angleTo(bearing) < Math.PI / 4);

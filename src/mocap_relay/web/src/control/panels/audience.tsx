@@ -3,14 +3,22 @@
 import { useSignal } from "@preact/signals";
 
 import type { Spectator } from "../../client/reports";
+import { stageName } from "../logic/parts";
+import type { Room } from "../room";
 import { Guarded } from "../widgets/buttons";
 import type { Values } from "../widgets/forms";
-import { Choice, Editor } from "../widgets/forms";
+import { Choice, Editor, Menu } from "../widgets/forms";
 import { DelayCell, Section, Table } from "../widgets/table";
+import { CHANNEL_NAMES } from "./chat";
+import { House } from "./house";
 import { Invitations, ROLES } from "./invitations";
 import type { PanelProps } from "./props";
 
 const MOST_ROWS = 50;
+const PLACES = new Map([
+  ["seat", "seated"],
+  ["spawn", "walking"],
+]);
 
 export function Audience({ room, report }: PanelProps) {
   const sought = useSignal("");
@@ -18,8 +26,10 @@ export function Audience({ room, report }: PanelProps) {
   const status = room.connection.value;
   const ownId = status.state === "live" ? status.welcome.id : "";
   const found = report.spectators
-    .filter(({ name, role }) =>
-      `${name} ${role}`.toLowerCase().includes(sought.value.toLowerCase()),
+    .filter((each) =>
+      `${stageName(each)} ${about(each)} ${each.channel}`
+        .toLowerCase()
+        .includes(sought.value.toLowerCase()),
     )
     .slice(0, MOST_ROWS);
 
@@ -44,40 +54,18 @@ export function Audience({ room, report }: PanelProps) {
   return (
     <>
       <Invitations room={room} />
+      <House room={room} report={report} />
       <Section title="Spectators" tools={tools}>
-        <Table headings={["Name", "Role", "Gateway", "Ping", ""]} empty="Nobody matches.">
-          {found.map((spectator) => {
-            const { id, name, role, gateway, ping } = spectator;
-            return (
-              <tr key={id}>
-                <th scope="row">
-                  <bdi>{name}</bdi>
-                </th>
-                <td>{role}</td>
-                <td>{gateway}</td>
-                <DelayCell seconds={ping || null} />
-                {id === ownId ? (
-                  <td class="actions">
-                    <small>This page</small>
-                  </td>
-                ) : (
-                  <td class="actions">
-                    <button
-                      aria-label={`Change the role of ${name}`}
-                      onClick={() => (editing.value = spectator)}
-                    >
-                      Change role
-                    </button>
-                    <Guarded
-                      text="Remove"
-                      subject={name}
-                      act={() => room.act(`Remove ${name}`, "relay/remove", { name: id })}
-                    />
-                  </td>
-                )}
-              </tr>
-            );
-          })}
+        <Table headings={["Name", "Channel", "Ping", ""]} empty="Nobody matches.">
+          {found.map((spectator) => (
+            <Row
+              key={spectator.id}
+              room={room}
+              spectator={spectator}
+              own={spectator.id === ownId}
+              edit={() => (editing.value = spectator)}
+            />
+          ))}
         </Table>
         {opened && (
           <Editor
@@ -93,4 +81,64 @@ export function Audience({ room, report }: PanelProps) {
       </Section>
     </>
   );
+}
+
+interface RowProps {
+  room: Room;
+  spectator: Spectator;
+  own: boolean;
+  edit(): void;
+}
+
+function Row({ room, spectator, own, edit }: RowProps) {
+  const { id, channel, muted, speaking, ping } = spectator;
+  const name = stageName(spectator);
+  const move = (to: string) =>
+    room.act(`Move ${name} to ${to || "their own channel"}`, "relay/set_channel", {
+      id,
+      channel: to,
+    });
+  const mute = () =>
+    room.act(`${muted ? "Unmute" : "Mute"} ${name}`, "relay/mute", { id, muted: !muted });
+  const options = [...CHANNEL_NAMES, ["", "Their choice"] as const];
+  return (
+    <tr data-speaking={speaking}>
+      <th scope="row">
+        <bdi>{name}</bdi>
+        <small>{about(spectator)}</small>
+      </th>
+      <td>
+        {!own && (
+          <Menu label={`Channel of ${name}`} value={channel} options={options} choose={move} />
+        )}
+      </td>
+      <DelayCell seconds={ping || null} />
+      {own ? (
+        <td class="actions">
+          <small>This page</small>
+        </td>
+      ) : (
+        <td class="actions">
+          <button aria-label={`Mute ${name}`} aria-pressed={muted} onClick={mute}>
+            Mute
+          </button>
+          <button aria-label={`Change the role of ${name}`} onClick={edit}>
+            Role
+          </button>
+          <Guarded
+            text="Remove"
+            subject={name}
+            act={() => room.act(`Remove ${name}`, "relay/remove", { name: id })}
+          />
+        </td>
+      )}
+    </tr>
+  );
+}
+
+function about(spectator: Spectator): string {
+  const { name, role, place, gateway, muted, speaking } = spectator;
+  const words = [speaking && "speaking", muted && "muted", role, PLACES.get(place)];
+  const known = name !== stageName(spectator) && `joined as ${name}`;
+  return [...words, known, gateway !== "relay" && gateway].filter(Boolean).join(" · ");
 }

@@ -116,3 +116,21 @@ export function Choice({ label, name, options, initial = options[0][0] }: Choice
     </label>
   );
 }
+
+interface MenuProps extends Pick<ChoiceProps, "label" | "options"> {
+  value: string;
+  choose(value: string): unknown;
+}
+
+/** Acts as soon as something is chosen, and shows what the show last reported. */
+export function Menu({ label, value, options, choose }: MenuProps) {
+  return (
+    <select aria-label={label} value={value} onInput={(event) => choose(event.currentTarget.value)}>
+      {options.map(([each, text]) => (
+        <option key={each} value={each}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
