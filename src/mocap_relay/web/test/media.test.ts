@@ -77,6 +77,7 @@ test("pictures of any size keep within the gateway's limits", () => {
   for (const bytes of [300, 1500, 4000]) {
     assert.ok((8 * (bytes + 64)) / restAfter(bytes) <= 150_000 && 1 / restAfter(bytes) <= 15);
   }
+  near(restAfter(300, 0.05), 0.5);
 });
 
 test("only near faces that are in view and turned this way are looked at", () => {

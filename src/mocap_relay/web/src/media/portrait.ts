@@ -10,6 +10,8 @@ export const PORTRAIT = { width: 80, height: 120, mostBytes: 4000 };
 /** Under the gateway's 150 kbit/s, with room for the headers. */
 const BYTES_A_SECOND = 17_000;
 const MOST_A_SECOND = 12;
+/** Reading a frame can wait on a busy graphics card, and would hold up the body and the voice. */
+const EFFORT = { share: 0.1, longestRest: 2 };
 /** The crop's height: for a face's box, and with no face found, for the frame's. */
 const CROP = { face: 1.45, frame: 0.7 };
 /** Metres. Beyond this a face is a few pixels. */
@@ -43,9 +45,10 @@ export function cropFor(width: number, height: number, face: Box | null): Box {
   };
 }
 
-/** Seconds to wait after sending a picture of this many bytes. */
-export function restAfter(bytes: number): number {
-  return Math.max(1 / MOST_A_SECOND, bytes / BYTES_A_SECOND);
+/** Seconds from a picture of this many bytes, which took this long to make, to the next. */
+export function restAfter(bytes: number, spent = 0): number {
+  const breather = Math.min(spent / EFFORT.share, EFFORT.longestRest);
+  return Math.max(1 / MOST_A_SECOND, bytes / BYTES_A_SECOND, breather);
 }
 
 /** Those who are near, in view and facing the camera, nearest first. */

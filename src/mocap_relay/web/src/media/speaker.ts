@@ -29,6 +29,7 @@ export class Speaker {
   constructor(
     private readonly context: AudioContext,
     private readonly gatewayTime: () => number,
+    private readonly onUnsupported: () => void,
   ) {
     this.panner = new PannerNode(context, { panningModel: "HRTF", ...CARRY.stage });
     this.panner.connect(context.destination);
@@ -73,8 +74,11 @@ export class Speaker {
 
   private freshDecoder(): AudioDecoder {
     this.closeDecoder();
-    // A bad packet closes the decoder, and the next packet makes another.
-    const decoder = new AudioDecoder({ output: (sound) => this.play(sound), error: () => {} });
+    const decoder = new AudioDecoder({
+      output: (sound) => this.play(sound),
+      // A bad packet closes the decoder, and the next packet makes another.
+      error: ({ name }) => name === "NotSupportedError" && this.onUnsupported(),
+    });
     decoder.configure(OPUS);
     return decoder;
   }

@@ -49,7 +49,8 @@ export class Voices {
       return;
     }
     const speaker =
-      this.speakers.get(voice.name)?.speaker ?? new Speaker(context, this.gatewayTime);
+      this.speakers.get(voice.name)?.speaker ??
+      new Speaker(context, this.gatewayTime, () => this.warn());
     this.speakers.set(voice.name, { speaker, heardAt: now });
     speaker.hear(voice);
   }
@@ -76,7 +77,7 @@ export class Voices {
     if (this.warned) return;
     this.warned = true;
     const why = isSecureContext
-      ? "this browser has no WebCodecs"
+      ? "this browser has no WebCodecs Opus decoder"
       : "voice needs an https address, or localhost";
     this.tell(`people are speaking, but ${why}`);
   }

@@ -1,5 +1,6 @@
 /** The webcam, cropped to a face. Its preview is exactly what others are sent. */
 
+import { browser } from "../page/platform";
 import { onAbort, openDevice, Switch } from "./devices";
 import type { Box } from "./portrait";
 import { cropFor, PORTRAIT, restAfter } from "./portrait";
@@ -64,7 +65,7 @@ export class Webcam extends Switch {
       PORTRAIT.height,
     );
     const jpeg = this.compress();
-    [this.takenAt, this.rest] = [now, restAfter(jpeg?.length ?? 0)];
+    [this.takenAt, this.rest] = [now, restAfter(jpeg?.length ?? 0, browser.now() - now)];
     if (jpeg) this.options.send(now, jpeg);
   }
 

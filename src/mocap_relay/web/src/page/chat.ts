@@ -61,7 +61,7 @@ export class Chat {
   }
 
   update(): void {
-    this.input.placeholder = `Say something (${this.client.you?.channel ?? "audience"})`;
+    this.input.placeholder = `To: ${this.client.you?.channel ?? "audience"}`;
   }
 
   private show(open: boolean): void {

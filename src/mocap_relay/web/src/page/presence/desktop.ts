@@ -18,6 +18,8 @@ const FOV = { wide: 60, tall: 80 };
 /** Metres from the eyes, in the third person: over the right shoulder. */
 const BOOM = new Vector3(-2.6, -0.45, 0.15);
 const LOWEST_CAMERA = 0.15;
+/** Seconds. */
+const TRAIL_HALF_LIFE = 0.2;
 /** Radians a second, and for a drag of the window's height. */
 const TURN = { keys: 2, drag: 2.4 };
 const WHEEL_PIXELS_TO_DOUBLE = 600;
@@ -37,6 +39,8 @@ export class Desktop implements Body {
   private pointer: Vector2 | null = null;
   private drag: { id: number; x: number; y: number } | null = null;
   private throwEndsAt: number | null = null;
+  /** From where they are to where their body is drawn, which is a round trip behind. */
+  private readonly trail = new Vector3();
   private steppedAt = browser.now();
 
   constructor(
@@ -114,6 +118,10 @@ export class Desktop implements Body {
       run: pressed.has("ShiftLeft") || pressed.has("ShiftRight"),
     };
     const trackers = walker.step(intent, elapsed);
+    const { performers, self } = this.around.stage;
+    const drawn = performers.find(({ name }) => name === self)?.head ?? trackers.head.position;
+    const behind = drawn.clone().sub(trackers.head.position).setZ(0);
+    this.trail.lerp(behind, 1 - 0.5 ** (elapsed / TRAIL_HALF_LIFE));
     if (this.throwEndsAt !== null) grip.push(THROW.speed * elapsed);
     grip.follow(this.ray);
     return trackers;
@@ -123,6 +131,7 @@ export class Desktop implements Body {
     const { eyes } = this.walker;
     if (this.firstPerson) return eyes;
     const view = within(eyes, BOOM);
+    view.position.add(this.trail);
     view.position.z = Math.max(view.position.z, this.walker.position.z + LOWEST_CAMERA);
     return view;
   }
