@@ -39,6 +39,7 @@ def needed(tmp_path):
         "mocap_body body": {},
         **{f"mocap_sports sports {game}": {"game": game} for game in catalog.names()},
         **{f"mocap_stage {node}": {} for node in ("stage", "recorder", "replayer")},
+        "mocap_stage props": {"props": ['{"name": "crate"}']},
         "mocap_relay relay": {"port": free_port()},
         **{f"mocap_viz {node}": {} for node in ("markers", "tf", "joint_states")},
         "mocap_viz joint_pose": {"performer": "Ada"},
