@@ -331,5 +331,5 @@ def test_the_audience_gets_no_role_keeps_no_performers_name_and_is_not_company()
     assert [each.name for each in theatre.stage.company(theatre.now)] == ["Hamlet", "bo"]
     theatre.run(1)
     assert names(*guests) == ["Ada", "Bo"]
-    theatre.set(source=AUDIENCE, id="Bo")
+    theatre.set(source=AUDIENCE, id="", performer="Bo")
     assert names(*guests) == ["Ada", "Hamlet"]
