@@ -2,8 +2,10 @@
 
 import contextlib
 import io
+import re
 
 import numpy as np
+from matplotlib.colors import rgb_to_hsv
 from matplotlib.image import imread
 from playwright.sync_api import sync_playwright
 
@@ -49,5 +51,14 @@ class Tab:
 
     def canvas_pixels(self):
         """(height, width, 3) from 0 to 1: what is on screen, less the text over the canvas."""
-        picture = self.page.screenshot(style="body > :not(canvas) { display: none !important }")
+        # A headset's emulator wraps the canvas.
+        style = "body > :not(canvas, :has(> canvas)) { display: none !important }"
+        picture = self.page.screenshot(style=style)
         return np.asarray(imread(io.BytesIO(picture)))[..., :3]
+
+
+def with_hue(pixels, colour):
+    """The pixels that have the hue of a CSS `rgb(...)`."""
+    wanted = rgb_to_hsv(np.array(re.findall(r"\d+", colour), float) / 255)[0]
+    hue, saturation, value = np.moveaxis(rgb_to_hsv(pixels), -1, 0)
+    return (abs((hue - wanted + 0.5) % 1 - 0.5) < 0.025) & (saturation > 0.35) & (value > 0.3)

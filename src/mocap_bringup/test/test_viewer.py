@@ -3,11 +3,9 @@
 import re
 import socket
 
-import numpy as np
 import pytest
-from matplotlib.colors import rgb_to_hsv
 
-from harness.browser import Tab
+from harness.browser import Tab, with_hue
 from harness.needs import free_port
 from harness.processes import housed_in, wait_for
 from harness.shows import node_process
@@ -51,9 +49,7 @@ def tag(tab, name):
 def silhouette(tab, pixels, name):
     """The pixels that have the hue of this performer's name tag."""
     colour = tag(tab, name).evaluate("tag => tag.style.getPropertyValue('--colour')")
-    wanted = rgb_to_hsv(np.array(re.findall(r"\d+", colour), float) / 255)[0]
-    hue, saturation, value = np.moveaxis(rgb_to_hsv(pixels), -1, 0)
-    return (abs((hue - wanted + 0.5) % 1 - 0.5) < 0.025) & (saturation > 0.35) & (value > 0.3)
+    return with_hue(pixels, colour)
 
 
 def wait_until_walker_moves(tab):
