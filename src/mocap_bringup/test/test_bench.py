@@ -31,3 +31,15 @@ def test_bench_ramp_writes_a_table_and_a_plot(processes, data, tmp_path):
     assert [row["avatars"] for row in rows] == ["10", "20"]
     assert 0 < float(rows[1]["received_kb_s"]) < float(rows[1]["sent_kb_s"]) / 10
     assert out.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_bench_world_saturates_a_line_and_counts_its_events(processes, data):
+    clip = data / "cmu/bvh/07_01.bvh"
+    options = "--json", "--seconds", 2, "--only", "throttled", "--lines", 800
+    bench = processes.mocap("bench", "world", *options, "--clips", clip)
+    assert bench.wait(100) in (0, 1)
+    checks = {c["name"]: c["value"] for c in json.loads(bench.output.splitlines()[-1])["checks"]}
+    assert checks["800 kbit/s: poses, voices and pictures offered, over the line's rate"] > 1.5
+    assert checks["800 kbit/s: events delivered, %"] == 100
+    assert checks["800 kbit/s: pose latency without media, p50, ms"] > 20
+    assert 0 < checks["800 kbit/s: voice packets delivered, %"] <= 100

@@ -1,5 +1,6 @@
 """The message in which a performer's client sends up its own body."""
 
+import functools
 import math
 import struct
 from typing import NamedTuple
@@ -15,6 +16,9 @@ _JOINT = struct.Struct("<7fB")
 MAX_DISTANCE_M = 8000.0
 MAX_HEIGHT_M = 10.0
 MAX_AGE_S = 1.0
+
+Joints = dict[int, tuple[float, ...]]
+"""The position, rotation and confidence of each joint that was sent."""
 
 
 class OwnBody(NamedTuple):
@@ -41,36 +45,45 @@ def encode(body: OwnBody) -> bytes:
     return header + b"".join(_JOINT.pack(*at, *turn, level) for at, turn, level in joints)
 
 
-def read_joints(message: bytes) -> tuple[float, dict[int, tuple[float, ...]]]:
-    """The height, and the eight numbers of each joint that was sent.
+def unpack(message: bytes) -> tuple[float, Joints]:
+    """The height and the joints, unchecked.
 
-    It checks everything, since the sender may be anyone with an invitation. It needs no NumPy,
-    whose overhead a whole audience would pay thousands of times a second.
+    It needs no NumPy, whose overhead a whole audience would pay thousands of times a second.
     """
     if len(message) < _HEADER.size:
         raise Malformed("a pose message ends early")
-    kind, _, height, mask_bytes = _HEADER.unpack_from(message)
-    mask = int.from_bytes(mask_bytes, "little")
-    sent = [joint for joint in range(rig.COUNT) if mask >> joint & 1]
-    if mask >> rig.COUNT or len(message) != _HEADER.size + len(sent) * _JOINT.size:
+    kind, _, height, mask = _HEADER.unpack_from(message)
+    sent = _set_bits(mask)
+    if len(message) != _HEADER.size + len(sent) * _JOINT.size or (sent and sent[-1] >= rig.COUNT):
         raise Malformed("a pose message's length does not match its mask of joints")
-    if kind == Kind.SKELETON and len(sent) < rig.COUNT:
+    if len(sent) < rig.COUNT and kind == Kind.SKELETON:
         raise Malformed(f"a skeleton needs all {rig.COUNT} joints, not {len(sent)}")
-    joints = dict(zip(sent, _JOINT.iter_unpack(message[_HEADER.size :]), strict=True))
+    return height, dict(zip(sent, _JOINT.iter_unpack(message[_HEADER.size :]), strict=True))
+
+
+def checked(message: bytes) -> tuple[float, Joints]:
+    """The sender may be anyone with an invitation."""
+    height, joints = unpack(message)
     in_range = 0 <= height <= MAX_HEIGHT_M
-    for x, y, z, *rotation, confidence in joints.values():
-        if not (math.isfinite(x + y + z + height) and abs(math.hypot(*rotation) - 1) < 0.0099):
+    for x, y, z, qx, qy, qz, qw, confidence in joints.values():
+        distance = math.hypot(x, y, z)
+        if not (distance + height < math.inf and 0.9901 < math.hypot(qx, qy, qz, qw) < 1.0099):
             raise Malformed("a pose has a NaN, an infinity or a rotation not of length 1")
-        in_range &= max(abs(x), abs(y), abs(z)) <= MAX_DISTANCE_M and confidence <= 2
+        in_range &= distance <= MAX_DISTANCE_M and confidence <= 2
     if not in_range:
         raise Malformed("a pose has a position, height or confidence out of range")
     return height, joints
 
 
 def decode(message: bytes, now: float) -> OwnBody:
-    height, joints = read_joints(message)
+    height, joints = checked(message)
     pose, sent, numbers = Poses.lost(), list(joints), np.reshape(list(joints.values()), (-1, 8))
     pose.positions[sent], pose.rotations[sent] = numbers[:, :3], numbers[:, 3:7]
     pose.confidences[sent] = numbers[:, 7] / 2
     time = min(max(time_of(message) / TICKS_PER_SECOND, now - MAX_AGE_S), now)
     return OwnBody(message[0] == Kind.SKELETON, time, pose, height)
+
+
+@functools.lru_cache(maxsize=64)
+def _set_bits(mask: bytes) -> list[int]:
+    return [bit for bit in range(8 * len(mask)) if mask[bit // 8] >> bit % 8 & 1]

@@ -19,7 +19,6 @@ VOICE_QUEUE_S = 0.03
 FIRST_PICTURE_RATE = 4000.0
 PICTURE_RATE_STEP = 200.0
 MOST_PICTURE_RATE = 150_000.0
-DRAINED_AFTER_S = 0.5
 FIRST_PATIENCE_S, LONGEST_PATIENCE_S = 2.0, 30.0
 _PROBE = struct.Struct("<d")
 
@@ -35,12 +34,12 @@ class Line:
         self._voices = 0
         self._credit, self._credited = 0.0, 0.0
         self._pictured = -math.inf
-        self._short_of_pictures = self._ever_full = False
+        self._short_of_pictures = self._ever_full = self._suspicious = False
         self._patience, self._changed, self._raised = FIRST_PATIENCE_S, 0.0, False
 
     def probe(self, now: float, every: float = PROBE_EVERY_S) -> bytes | None:
         """A ping's payload, if one is due."""
-        if self._awaited or now < self._probed + every:
+        if self._awaited or (now < self._probed + every and not self._suspicious):
             return None
         self._probed, self._awaited = now, True
         return _PROBE.pack(now)
@@ -75,9 +74,10 @@ class Line:
             self._quickest, self._window_ends = [self._quickest[1], trip], now + BASE_WINDOW_S
         self._quickest[1] = min(self._quickest[1], trip)
         base, trips = min(self._quickest), list(self._trips)
+        self._suspicious = trip - base > PICTURE_QUEUE_S >= min(trips) - base
         if min(trips) - base > VOICE_QUEUE_S:
             self.picture_rate, self._ever_full = 0.0, True
-            if trip >= trips[-2] and now > self._pictured + DRAINED_AFTER_S:
+            if trip >= trips[-2] and self._probed > self._pictured + base + VOICE_QUEUE_S:
                 self._drop_a_voice(now)
         elif min(trips[-2:]) - base > PICTURE_QUEUE_S:
             self.picture_rate, self._ever_full = self.picture_rate / 2, True
@@ -89,9 +89,10 @@ class Line:
         self._short_of_pictures = False
 
     def _drop_a_voice(self, now: float) -> None:
+        sent = self.voices_to_send(self._voices)
+        self.most_voices = max(sent - 1 if self._raised else sent // 2, 1)
         if self._raised:  # That was one too many, so wait longer before trying again
             self._patience = min(2 * self._patience, LONGEST_PATIENCE_S)
-        self.most_voices = max(self.voices_to_send(self._voices) - 1, 1)
         self._changed, self._raised = now, False
 
     def _try_another_voice(self, most: int, now: float) -> None:

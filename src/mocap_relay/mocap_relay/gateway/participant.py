@@ -101,7 +101,7 @@ class Participant:
             self._desk.send_motion(self._id, data)
 
     def send_trackers(self, data: bytes) -> None:
-        upstream.read_joints(data)
+        upstream.checked(data)
         self._desk.send_motion(self._id, data)
 
     def send_media(self, message: Named) -> None:

@@ -43,7 +43,7 @@ class Crowd:
         self._sampled = 0.0
 
     def put(self, id: str, name: str, message: bytes, now: float) -> None:
-        height, sent = upstream.read_joints(message)
+        height, sent = upstream.unpack(message)
         joints = [sent.get(joint, _LOST) for joint in _JOINTS]
         captured, last = time_of(message) / TICKS_PER_SECOND, self._newest.get(id)
         gap = min(max(captured - last.captured, 0), LONGEST_GLIDE_S) if last else 0

@@ -85,7 +85,8 @@ class House:
     def leave(self, id: str) -> None:
         if (person := self.people.leave(id)) and person.place:
             self.crowd.remove(person.body_id)
-        if name := self._handlers.pop(id, None):
+        # The same person may be back already, on another connection.
+        if (name := self._handlers.pop(id, None)) and name not in self._handlers.values():
             self.outlets.prop_request({"person": name, "action": "release"})
 
     def follow_company(self, company: Iterable[Fields]) -> None:
