@@ -33,6 +33,7 @@ class BodyNode(Node):
         settings = declare_settings(self, BodySettings)
         self._solver, self._filler = BodySolver(settings), LegFiller(settings)
         self._names: dict[Key, str] = {}
+        self._parts: list[BodyFrame] = []
         self._last_sources: set[str] = set()
         self._publish = state.skeleton_publisher(self, topics.INFERRED_SKELETONS)
         state.subscribe_trackers(self, topics.SOURCE_TRACKERS, self._on_trackers)
@@ -52,6 +53,12 @@ class BodyNode(Node):
         return True, f"inferring by the {self._method} method", values
 
     def _on_trackers(self, frames: list[BodyFrame]) -> None:
+        # The other parts of a large frame are just behind, and can share its step.
+        last = frames[-1].origin
+        if len(frames := self._parts + frames) < last.parts > last.part + 1:
+            self._parts = frames
+            return
+        self._parts = []
         started, sources = time.monotonic(), {frame.origin.source for frame in frames}
         for frame in frames:
             source = frame.origin.source
@@ -69,7 +76,7 @@ class BodyNode(Node):
         self, solve: Callable[[list[BodyFrame]], list[BodyFrame]], frames: list[BodyFrame]
     ) -> None:
         # A backlog goes out as it is solved, or the stage would take the silence for a departure.
-        size = FRAMES_AT_ONCE * len({frame.origin.source for frame in frames})
+        size = FRAMES_AT_ONCE * len({(frame.origin.source, frame.origin.part) for frame in frames})
         started = time.monotonic()
         for start in range(0, len(frames), size):
             for frame in solve(frames[start : start + size]):

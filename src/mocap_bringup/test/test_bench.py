@@ -39,7 +39,7 @@ def test_bench_world_saturates_a_line_and_counts_its_events(processes, data):
     bench = processes.mocap("bench", "world", *options, "--clips", clip)
     assert bench.wait(100) in (0, 1)
     checks = {c["name"]: c["value"] for c in json.loads(bench.output.splitlines()[-1])["checks"]}
-    assert checks["800 kbit/s: poses, voices and pictures offered, over the line's rate"] > 1.5
+    assert checks["800 kbit/s: traffic offered, over the line's rate"] > 1.5
     assert checks["800 kbit/s: events delivered, %"] == 100
     assert checks["800 kbit/s: pose latency without media, p50, ms"] > 20
     assert 0 < checks["800 kbit/s: voice packets delivered, %"] <= 100

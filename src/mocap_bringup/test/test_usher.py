@@ -48,6 +48,8 @@ async def test_the_usher_walks_to_a_newcomer_and_answers(processes, tmp_path):
         assert await asyncio.wait_for(usher_says("Welcome, Ann!"), TIMEOUT_S) == "Usher"
         await ann.chat("When does it START?")
         await asyncio.wait_for(usher_says("Ann: In a few minutes."), TIMEOUT_S)
+        await asyncio.sleep(1)  # Chat overtakes the body
+        frames.append((await next_frame(ann)).performers["Usher"])
         standing.cancel()
     gaps = [math.dist(pose.position("head")[:2], (6, 4)) for pose in (frames[0], frames[-1])]
     assert gaps[0] > 3.5 > 2 > gaps[1] > 1

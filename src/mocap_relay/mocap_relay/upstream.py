@@ -13,6 +13,9 @@ from mocap_relay.protocol import TICKS_PER_SECOND, Kind, Malformed, time_of, to_
 
 _HEADER = struct.Struct("<B6sf3s")
 _JOINT = struct.Struct("<7fB")
+JOINT = np.dtype([("pose", "<f4", 7), ("confidence", "u1")])
+THREE_POINTS = sorted(map(rig.index, rig.THREE_POINTS))
+_LOST = (0, 0, 0, 0, 0, 0, 1, 0)
 MAX_DISTANCE_M = 8000.0
 MAX_HEIGHT_M = 10.0
 MAX_AGE_S = 1.0
@@ -45,7 +48,7 @@ def encode(body: OwnBody) -> bytes:
     return header + b"".join(_JOINT.pack(*at, *turn, level) for at, turn, level in joints)
 
 
-def unpack(message: bytes) -> tuple[float, Joints]:
+def _unpack(message: bytes) -> tuple[float, Joints]:
     """The height and the joints, unchecked.
 
     It needs no NumPy, whose overhead a whole audience would pay thousands of times a second.
@@ -61,9 +64,19 @@ def unpack(message: bytes) -> tuple[float, Joints]:
     return height, dict(zip(sent, _JOINT.iter_unpack(message[_HEADER.size :]), strict=True))
 
 
+def three_points(message: bytes) -> tuple[float, bytes]:
+    """The height, and the head and hands as `JOINT`s, lost if they were not sent. Unchecked."""
+    if len(message) == _HEADER.size + 3 * _JOINT.size:
+        _, _, height, mask = _HEADER.unpack_from(message)
+        if _set_bits(mask) == THREE_POINTS:
+            return height, message[_HEADER.size :]
+    height, joints = _unpack(message)
+    return height, b"".join(_JOINT.pack(*joints.get(joint, _LOST)) for joint in THREE_POINTS)
+
+
 def checked(message: bytes) -> tuple[float, Joints]:
     """The sender may be anyone with an invitation."""
-    height, joints = unpack(message)
+    height, joints = _unpack(message)
     in_range = 0 <= height <= MAX_HEIGHT_M
     for x, y, z, qx, qy, qz, qw, confidence in joints.values():
         distance = math.hypot(x, y, z)

@@ -30,6 +30,9 @@ class VenueSettings:
         (), "Where those without a seat appear, each [x, y, z, yaw]", low=-1000, high=1000
     )
     capacity: int = setting(200, "Most of the audience who have bodies", low=0, high=1000)
+    audience_frames: float = setting(
+        2000.0, "Frames a second that their bodies share; each gets 15 to 30", low=0
+    )
     audience_seen_by: str = setting(
         "everyone", "Who sees their bodies", choices=("everyone", "performers", "operators")
     )

@@ -143,7 +143,7 @@ def trackers(time, x, yaw=0.0):
 
 @pytest.mark.parametrize("rate", [20, 29, 72])
 def test_a_steady_walk_stays_steady_at_the_crowds_rate(rate):
-    crowd, shown = Crowd(), []
+    crowd, shown = Crowd(2000), []
     sent = [(100 + n / rate, "put") for n in range(3 * rate)]
     for now, what in sorted(sent + [(100.001 + n / 30, "sample") for n in range(90)]):
         if what == "put":

@@ -10,14 +10,15 @@ from mocap_relay.client import Client, Frame, Media, Voice
 
 
 class Received(NamedTuple):
-    latencies: list[float]
-    """Seconds from capture, for each of the performers' poses."""
-    events: list[float]
-    """The time of each."""
-    voices: list[float]
-    pictures: list[float]
-    """Seconds from capture, for each."""
-    line_bytes: int
+    """Each list has the time at which each thing was captured, and the time at which it came."""
+
+    poses: list[tuple[float, float]]
+    """The performers'."""
+    events: list[tuple[float, float]]
+    voices: list[tuple[float, float]]
+    pictures: list[tuple[float, float]]
+    carried: list[tuple[float, int]]
+    """The line's bytes so far, at some times."""
 
 
 class Throttled:
@@ -40,22 +41,23 @@ class Throttled:
         await self._media.look_at(looking_at)
 
     async def _listen(self, seconds: float) -> Received:
-        received, carried, began = Received([], [], [], [], 0), self._down.carried, time.time()
+        received = Received([], [], [], [], [])
 
         async def watch() -> None:
             async for item in self._client:
+                received.carried.append((now := time.time(), self._down.carried))
                 if isinstance(item, Frame):
                     shown = zip(item.names, item.times, item.fresh, strict=True)
                     times = (at for name, at, fresh in shown if fresh and name not in item.audience)
-                    received.latencies.extend(time.time() - at for at in times if at > began)
+                    received.poses.extend((at, now) for at in times)
                 elif item.kind == "bench":
-                    received.events.append(item.time)
+                    received.events.append((item.time, now))
 
         async def hear() -> None:
             async for item in self._media:
                 kept = received.voices if isinstance(item, Voice) else received.pictures
-                kept.append(time.time() - item.time)
+                kept.append((item.time, time.time()))
 
         with contextlib.suppress(asyncio.TimeoutError):
             await asyncio.wait_for(asyncio.gather(watch(), hear()), seconds)
-        return received._replace(line_bytes=self._down.carried - carried)
+        return received

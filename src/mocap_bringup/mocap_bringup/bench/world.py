@@ -1,6 +1,8 @@
 """The shared world's benchmarks: a full house, and a client whose line is too narrow."""
 
 import contextlib
+import math
+import threading
 import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -17,11 +19,12 @@ from mocap_bringup.bench.throttled import Received
 from mocap_bringup.bench.worker import Worker, cpu_seconds
 from mocap_core.arrays import Floats
 from mocap_core.errors import MocapError
+from mocap_relay.venue import VenueSettings
 
 PERFORMERS, RATE = 10, 60
 HOUSE, SPEAKERS, FACES = 100, 5, 8
 PAGE_TOLERANCE = 0.004
-SETTLE_S = 1.0
+WARM_UP_S, SETTLE_S = 3.0, 1.0
 
 
 class Plan(NamedTuple):
@@ -59,9 +62,11 @@ def house(crowd: Crowd, plan: Plan) -> Iterator[Check]:
     theirs = list(party.guests[0].audience_slots)
     of_audience = np.concatenate([np.isin(records.slots, theirs) for _, records in messages])
     late, voices = latencies(messages), [s for ear in party.ears for s in ear.latencies]
-    due = HOUSE * guests.BODY_RATE * (ended - began)
+    due = VenueSettings().audience_frames * (ended - began)
     yield at_least("full house: audience bodies that every guest has", seen, HOUSE)
-    yield at_least("full house: their frames delivered, %", 100 * of_audience.sum() / due, 95)
+    yield at_least(
+        "full house: their frames delivered, of 20 a second, %", 100 * of_audience.sum() / due, 95
+    )
     heard = 100 * len(voices) / (party.voices_sent * (HOUSE - 1))
     yield at_least("full house: voice packets delivered, %", heard, 99)
     for what, seconds in (
@@ -109,33 +114,46 @@ def _party(stand: Stand, crowd: Crowd, count: int) -> Iterator[Party]:
 def _saturate(
     stand: Stand, party: Party, client: Worker, kbits: float, seconds: float
 ) -> Iterator[Check]:
-    def listen(seconds: float) -> tuple[Received, int]:
-        client.start("listen", seconds + SETTLE_S)
-        raised = stand.play([PERFORMERS] * round(seconds * RATE), RATE).events
-        stand.audience.read_until(client.done)
-        return client.result(), raised
+    """One unbroken performance: a warm-up, `seconds` without media, and as long with."""
 
-    listen(2 * SETTLE_S)  # While it connects
-    listen(SETTLE_S)
-    quiet, _ = listen(seconds)
-    party.speakers, party.faces, party.voices_sent = SPEAKERS, FACES, 0
-    loud, raised = listen(seconds)
+    def open_up() -> None:
+        party.speakers, party.faces, party.voices_sent = SPEAKERS, FACES, 0
+
+    client.start("listen", 0.1)
+    stand.audience.read_until(client.done)
+    client.result()
+    whole = WARM_UP_S + 2 * seconds
+    client.start("listen", whole + SETTLE_S)
+    run = stand.play(
+        [PERFORMERS] * round(whole * RATE), RATE, threading.Timer(whole - seconds, open_up).start
+    )
     party.speakers = party.faces = 0
+    stand.audience.read_until(client.done)
+    got: Received = client.result()
 
-    name, line = f"{kbits:g} kbit/s:", kbits * 125 * (seconds + SETTLE_S)
+    edges = run.stamps[0] + WARM_UP_S + seconds * np.arange(3)
+    quiet, loud = (_latencies(got.poses, *edges[n : n + 2]) for n in (0, 1))
+    voices, pictures = (_latencies(each, edges[0], math.inf) for each in (got.voices, got.pictures))
+    name, rate = f"{kbits:g} kbit/s:", kbits * 125
+    times, totals = np.transpose(got.carried)
+    used = np.diff(np.interp(edges, times, totals)) / (rate * seconds)
     media = SPEAKERS * guests.VOICE_BYTES_A_SECOND + FACES * guests.PICTURE_BYTES_A_SECOND
-    offered = quiet.line_bytes / line + media / (kbits * 125)
-    yield at_least(f"{name} poses, voices and pictures offered, over the line's rate", offered, 1)
-    yield at_least(f"{name} events delivered, %", 100 * len(loud.events) / raised, 100)
+    yield at_least(f"{name} traffic offered, over the line's rate", used[0] + media / rate, 1)
+    yield at_least(f"{name} events delivered, %", 100 * len(got.events) / run.events, 100)
     for share in (50, 99):
-        before, during = (_ms(each.latencies, share) for each in (quiet, loud))
+        before, during = _ms(quiet, share), _ms(loud, share)
         yield Check(f"{name} pose latency without media, p{share}, ms", before)
         yield at_most(f"{name} pose latency with media over that, p{share}", during / before, 2)
-    yield Check(f"{name} poses delivered, %", 100 * len(loud.latencies) / len(quiet.latencies))
-    yield Check(f"{name} voice packets delivered, %", 100 * len(loud.voices) / party.voices_sent)
-    yield Check(f"{name} voice latency, p99, ms", _ms(loud.voices, 99))
-    yield Check(f"{name} pictures a second", len(loud.pictures) / (seconds + SETTLE_S))
-    yield Check(f"{name} share of the line in use, %", 100 * loud.line_bytes / line)
+    yield Check(f"{name} poses delivered, %", 100 * len(loud) / (PERFORMERS * RATE * seconds))
+    yield Check(f"{name} voice packets delivered, %", 100 * len(voices) / party.voices_sent)
+    yield Check(f"{name} voice latency, p99, ms", _ms(voices, 99))
+    yield Check(f"{name} pictures a second", len(pictures) / seconds)
+    for when, share in zip(("without", "with"), used, strict=True):
+        yield Check(f"{name} share of the line in use {when} media, %", 100 * share)
+
+
+def _latencies(arrivals: list[tuple[float, float]], start: float, end: float) -> list[float]:
+    return [came - captured for captured, came in arrivals if start <= captured < end]
 
 
 def _ms(seconds: Floats | list[float], share: int) -> float:

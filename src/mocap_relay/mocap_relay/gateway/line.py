@@ -14,11 +14,12 @@ BASE_WINDOW_S = 60.0
 """The quickest trip counts for one or two of these, so a new route is not taken for a queue."""
 PICTURE_QUEUE_S = 0.01
 VOICE_QUEUE_S = 0.03
-"""The queue that each may cause. It must show in a few trips running, as jitter does not."""
+"""The queue that each may cause. It must stand, or grow, for a few trips, as jitter does not."""
 # Bytes a second
 FIRST_PICTURE_RATE = 4000.0
 PICTURE_RATE_STEP = 200.0
 MOST_PICTURE_RATE = 150_000.0
+LONGEST_DRAIN_S = 1.0
 FIRST_PATIENCE_S, LONGEST_PATIENCE_S = 2.0, 30.0
 _PROBE = struct.Struct("<d")
 
@@ -29,9 +30,11 @@ class Line:
         """None while there is room for all."""
         self.picture_rate = FIRST_PICTURE_RATE
         self._probed, self._awaited = -math.inf, False
-        self._trips: deque[float] = deque(maxlen=3)
+        self._queues = deque([0.0] * 3, maxlen=3)
         self._quickest, self._window_ends = [math.inf, math.inf], 0.0
         self._voices = 0
+        self._draining_until = 0.0
+        """After a cut, the queue that is left goes quickest with one voice alone."""
         self._credit, self._credited = 0.0, 0.0
         self._pictured = -math.inf
         self._short_of_pictures = self._ever_full = self._suspicious = False
@@ -52,6 +55,8 @@ class Line:
 
     def voices_to_send(self, speaking: int) -> int:
         self._voices = speaking
+        if self._draining_until:
+            return min(speaking, 1)
         return speaking if self.most_voices is None else min(speaking, self.most_voices)
 
     def takes_picture(self, size: int, now: float) -> bool:
@@ -65,22 +70,30 @@ class Line:
         self._pictured = now
         return True
 
-    def on_pong(self, payload: bytes, now: float) -> None:
+    def on_pong(self, payload: bytes, now: float, lag: float = 0.0) -> None:
+        """`lag` is how much of the trip may be our own slowness, which fewer voices do not cure."""
         if not self._awaited or payload != _PROBE.pack(self._probed):
             return
-        self._awaited = False
-        self._trips.append(trip := now - self._probed)
+        self._awaited, trip = False, now - self._probed
         if now > self._window_ends:
             self._quickest, self._window_ends = [self._quickest[1], trip], now + BASE_WINDOW_S
         self._quickest[1] = min(self._quickest[1], trip)
-        base, trips = min(self._quickest), list(self._trips)
-        self._suspicious = trip - base > PICTURE_QUEUE_S >= min(trips) - base
-        if min(trips) - base > VOICE_QUEUE_S:
+        self._queues.append(trip - min(self._quickest))
+        first, second, last = (queue - lag for queue in self._queues)
+        self._suspicious = last > PICTURE_QUEUE_S
+        grows = PICTURE_QUEUE_S < first < second < last > VOICE_QUEUE_S
+        if self._draining_until:
+            if last < PICTURE_QUEUE_S or now > self._draining_until:
+                self._draining_until = 0.0
+            self._queues.extend([0.0] * 3)  # Only what follows can call for another cut
+        elif grows or last >= min(first, second) > VOICE_QUEUE_S:
             self.picture_rate, self._ever_full = 0.0, True
-            if trip >= trips[-2] and self._probed > self._pictured + base + VOICE_QUEUE_S:
-                self._drop_a_voice(now)
-        elif min(trips[-2:]) - base > PICTURE_QUEUE_S:
+            if self._probed > self._pictured + trip:  # So pictures are not the cause
+                self._drop_voices(now)
+        elif min(second, last) + lag > PICTURE_QUEUE_S:
             self.picture_rate, self._ever_full = self.picture_rate / 2, True
+            if min(second, last) > PICTURE_QUEUE_S:  # Too full to try another voice
+                self._changed = now
         elif self.most_voices is not None:
             self._try_another_voice(self.most_voices, now)
         elif self._short_of_pictures:
@@ -88,17 +101,17 @@ class Line:
             self.picture_rate = min(self.picture_rate + step, MOST_PICTURE_RATE)
         self._short_of_pictures = False
 
-    def _drop_a_voice(self, now: float) -> None:
+    def _drop_voices(self, now: float) -> None:
         sent = self.voices_to_send(self._voices)
         self.most_voices = max(sent - 1 if self._raised else sent // 2, 1)
         if self._raised:  # That was one too many, so wait longer before trying again
-            self._patience = min(2 * self._patience, LONGEST_PATIENCE_S)
-        self._changed, self._raised = now, False
+            self._patience = min(4 * self._patience, LONGEST_PATIENCE_S)
+        self._changed, self._raised, self._draining_until = now, False, now + LONGEST_DRAIN_S
 
     def _try_another_voice(self, most: int, now: float) -> None:
         if now < self._changed + self._patience:
             return
-        if self._raised:
-            self._patience = FIRST_PATIENCE_S
+        if self._raised:  # The last one was taken well
+            self._patience = max(self._patience / 2, FIRST_PATIENCE_S)
         self.most_voices = most + 1 if most < self._voices else None
         self._changed, self._raised = now, True

@@ -15,6 +15,8 @@ GATHER_S = 0.02
 """A write costs the same for one voice as for five, so a packet's length of them go together."""
 SILENT_AFTER_S = 0.3
 PICTURE_KEPT_S = 1.0
+LAG_KEPT = 0.95
+"""From one flush to the next."""
 
 
 class Parcel(NamedTuple):
@@ -66,6 +68,8 @@ class Media:
         self.listeners: set[Listener] = set()
         self.on_news: Callable[[], None] = lambda: None
         """It should lead to a `flush` within `GATHER_S`."""
+        self.lag = 0.0
+        """How late this process has been for its work lately, in seconds."""
         self._scene = scene
         self._waiting: dict[_Speaker, list[bytes]] = {}
         self._heard: dict[_Speaker, float] = {}
@@ -84,7 +88,8 @@ class Media:
             self._heard[speaker] = now
         self.on_news()
 
-    def flush(self, now: float) -> None:
+    def flush(self, now: float, late_by: float = 0.0) -> None:
+        self.lag = max(late_by, LAG_KEPT * self.lag)
         self._heard = {who: at for who, at in self._heard.items() if at > now - SILENT_AFTER_S}
         self._pictures = {n: p for n, p in self._pictures.items() if p[0] > now - PICTURE_KEPT_S}
         speakers = sorted(self._heard, key=lambda speaker: speaker.channel == AUDIENCE)

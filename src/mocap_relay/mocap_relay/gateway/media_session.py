@@ -81,7 +81,8 @@ class MediaSession:
 
     def on_pong(self, payload: bytes, now: float) -> None:
         self._limit.count(now)
-        self._listener.line.on_pong(payload, now)
+        # Both the ping and its answer may have waited for us.
+        self._listener.line.on_pong(payload, now, 2 * self._owner.world.media.lag)
 
     def on_ping(self, now: float) -> None:
         self._limit.count(now)

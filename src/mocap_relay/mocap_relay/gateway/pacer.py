@@ -12,6 +12,8 @@ LEAST_GAP_FRAMES = 0.5
 # At most this share of the time goes on sending, so that input and acknowledgements are read.
 MOST_TIME_SENDING = 0.6
 WAIT_FOR_PARTS_S = 0.008
+WAIT_FOR_PERFORMERS_S = 0.018
+"""The audience's bodies can go with the performers' next frame."""
 
 
 class Pacer:
@@ -25,10 +27,10 @@ class Pacer:
         self._media_timer: asyncio.TimerHandle | None = None
         world.media.on_news = self._plan_media
 
-    def poke(self, *, complete: bool = True) -> None:
-        """Call after feeding the scene. Unless `complete`, more parts of the frame are coming."""
+    def poke(self, within: float = 0.0) -> None:
+        """Call after feeding the scene. `within` seconds, more may come that can share the tick."""
         if self._world.scene.has_news:
-            self._plan(0 if complete else WAIT_FOR_PARTS_S)
+            self._plan(within)
 
     def tidy(self) -> None:
         self._world.tidy(clock.now())
@@ -42,12 +44,13 @@ class Pacer:
         self._timer = self._media_timer = None
 
     def _plan_media(self) -> None:
-        loop = asyncio.get_running_loop()
-        self._media_timer = self._media_timer or loop.call_later(GATHER_S, self._flush_media)
+        if not self._media_timer:
+            loop, due = asyncio.get_running_loop(), clock.now() + GATHER_S
+            self._media_timer = loop.call_later(GATHER_S, self._flush_media, due)
 
-    def _flush_media(self) -> None:
-        self._media_timer = None
-        self._world.media.flush(clock.now())
+    def _flush_media(self, due: float) -> None:
+        self._media_timer, now = None, clock.now()
+        self._world.media.flush(now, now - due)
 
     def _plan(self, wait: float) -> None:
         now = clock.now()

@@ -7,23 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocap_core import rig
 from mocap_core.arrays import Floats, dot, unit
 from mocap_core.poses import Poses
 from mocap_relay import upstream
 from mocap_relay.protocol import TICKS_PER_SECOND, time_of
+from mocap_relay.upstream import THREE_POINTS
 
-RATE = 30
+FASTEST, SLOWEST = 30, 15
+"""Frames a second. The body node's legs get worse below the slowest."""
 GONE_AFTER_S = 1.5
 """A browser may wake a hidden tab only once a second."""
 LONGEST_GLIDE_S = 0.1
-_JOINTS = [rig.index(joint) for joint in rig.THREE_POINTS]
-_LOST = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0)
 
 
 class _Report(NamedTuple):
     name: str
-    joints: list[tuple[float, ...]]
+    joints: bytes
     height: float
     captured: float
     due: float
@@ -37,14 +36,20 @@ class Sample(NamedTuple):
 
 
 class Crowd:
-    def __init__(self) -> None:
+    def __init__(self, frames_a_second: float) -> None:
+        """That many, of all bodies together, is what the nodes downstream are to be given."""
+        self._frames_a_second = frames_a_second
         self._newest: dict[str, _Report] = {}
         self._shown: dict[str, Floats] = {}
         self._sampled = 0.0
 
+    @property
+    def rate(self) -> float:
+        """How often to `sample`."""
+        return min(max(self._frames_a_second / max(len(self._newest), 1), SLOWEST), FASTEST)
+
     def put(self, id: str, name: str, message: bytes, now: float) -> None:
-        height, sent = upstream.unpack(message)
-        joints = [sent.get(joint, _LOST) for joint in _JOINTS]
+        height, joints = upstream.three_points(message)
         captured, last = time_of(message) / TICKS_PER_SECOND, self._newest.get(id)
         gap = min(max(captured - last.captured, 0), LONGEST_GLIDE_S) if last else 0
         self._newest[id] = _Report(name, joints, height, captured, now + gap)
@@ -60,7 +65,8 @@ class Crowd:
             self._shown = {}
             return None
         ids, reports = tuple(self._newest), self._newest.values()
-        goal = np.array([report.joints for report in reports])
+        joints = np.frombuffer(b"".join(report.joints for report in reports), upstream.JOINT)
+        goal = np.column_stack([joints["pose"], joints["confidence"]]).reshape(len(ids), -1, 8)
         was = np.array([self._shown.get(id, goal[row]) for row, id in enumerate(ids)])
         left = np.array([report.due for report in reports]) - last
         share = ((now - last) / np.maximum(left, max(now - last, 1e-6)))[:, None, None]
@@ -70,7 +76,10 @@ class Crowd:
         shown[..., 3:7], shown[..., 7] = unit(shown[..., 3:7]), goal[..., 7]
         self._shown = dict(zip(ids, shown, strict=True))
         poses = Poses.lost(len(ids))
-        poses.positions[:, _JOINTS], poses.rotations[:, _JOINTS] = shown[..., :3], shown[..., 3:7]
-        poses.confidences[:, _JOINTS] = shown[..., 7] / 2
+        poses.positions[:, THREE_POINTS], poses.rotations[:, THREE_POINTS] = (
+            shown[..., :3],
+            shown[..., 3:7],
+        )
+        poses.confidences[:, THREE_POINTS] = shown[..., 7] / 2
         names = tuple(report.name for report in reports)
         return Sample(ids, names, poses, np.array([report.height for report in reports]))

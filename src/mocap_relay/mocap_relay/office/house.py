@@ -44,7 +44,7 @@ class House:
         self.outlets = Outlets()
         self.to_edges: Callable[[Parcel], None] = _ignore
         self.people = People(venue, self._notice)
-        self.crowd = Crowd()
+        self.crowd = Crowd(venue.audience_frames)
         self._world, self._venue, self._tell = world, venue, tell
         self._talk = Talk(world, lambda *event: self.outlets.event(*event))
         self._loudest = Loudest(venue.loudest)

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from rclpy.node import Node
 
-from mocap_core.frames import NANOSECONDS, BodyFrame, ObjectFrame, Stamper
+from mocap_core.frames import NANOSECONDS, BodyFrame, ObjectFrame, Origin, Stamper, is_audience
 from mocap_core.ros import qos, state, topics
 from mocap_core.ros.messages import from_time
 from mocap_msgs.msg import Arena, Event, Props, Score
 from mocap_relay import clock
 from mocap_relay.delay_line import DelayLine
 from mocap_relay.event_numbering import EventNumbering, event_time, read_details
-from mocap_relay.gateway.pacer import Pacer
+from mocap_relay.gateway.pacer import WAIT_FOR_PARTS_S, WAIT_FOR_PERFORMERS_S, Pacer
 from mocap_relay.gateway.scene import GONE_AFTER_S
 from mocap_relay.gateway.world import World
 from mocap_relay.office.people import REMOTE
@@ -98,12 +98,12 @@ class Bridge:
         now = clock.now()
         for frame in frames:
             put(frame, now)
-        self._pacer.poke(complete=any(f.origin.part + 1 >= f.origin.parts for f in frames))
+        self._pacer.poke(min(_patience(frame.origin) for frame in frames))
 
     def _put_details(self, put: Callable[[Any, float], None], frames: Sequence[object]) -> None:
         for frame in frames:
             put(frame, clock.now())
-        self._pacer.poke(complete=False)  # Their bodies may be just behind
+        self._pacer.poke(WAIT_FOR_PARTS_S)  # Their bodies may be just behind
 
     def _on_event(self, event: Event) -> None:
         now, id, details = clock.now(), event.id, read_details(event.details)
@@ -150,3 +150,9 @@ class Bridge:
             self._playout.put(name, body.time + self._playout_delay, partial(publish, frame))
         else:
             publish(frame)
+
+
+def _patience(origin: Origin) -> float:
+    if is_audience(origin.source):
+        return WAIT_FOR_PERFORMERS_S
+    return WAIT_FOR_PARTS_S if origin.part + 1 < origin.parts else 0.0

@@ -19,7 +19,7 @@ from mocap_relay.gateway.media import Parcel
 from mocap_relay.gateway.media_session import MAX_OPUS_BYTES
 from mocap_relay.gateway.world import World
 from mocap_relay.named import Move, Named
-from mocap_relay.office import crowd
+from mocap_relay.office.crowd import FASTEST
 from mocap_relay.office.house import House, Outlets
 from mocap_relay.office.requests import Fields
 from mocap_relay.presence import AUDIENCE, STAGE
@@ -56,13 +56,13 @@ class Participants:
         return asyncio.create_task(self._publish_crowd()).cancel
 
     async def _publish_crowd(self) -> None:
-        stamper, due = Stamper(frames.AUDIENCE), clock.now()
+        crowd, stamper, due = self._house.crowd, Stamper(frames.AUDIENCE), clock.now()
         while True:
-            due = max(due + 1 / crowd.RATE, clock.now())
+            due = max(due, clock.now() - 2 / crowd.rate) + 1 / crowd.rate
             await asyncio.sleep(due - clock.now())
             self._is_recorded()
-            if sample := self._house.crowd.sample(now := clock.now()):
-                origin = stamper.next(self._ros_ns(now - 1 / crowd.RATE))
+            if sample := crowd.sample(now := clock.now()):
+                origin = stamper.next(self._ros_ns(now - 1 / FASTEST))
                 self._bodies(BodyFrame(origin, *sample))
 
     def _is_recorded(self) -> bool:

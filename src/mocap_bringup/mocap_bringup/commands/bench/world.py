@@ -12,7 +12,7 @@ from mocap_relay.running import allow_many_sockets
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     reporting.add_common_arguments(parser)
     add = parser.add_argument
-    add("--seconds", type=number(float, 1, 100), default=20, help="length of each measurement")
+    add("--seconds", type=number(float, 1, 55), default=20, help="length of each measurement")
     add("--only", nargs="+", choices=SCENARIOS, default=SCENARIOS)
     rate = number(float, 100, 1e6)
     add("--lines", nargs="+", type=rate, default=[1000, 400], help="the throttled rates, kbit/s")
