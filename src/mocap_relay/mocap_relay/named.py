@@ -9,11 +9,19 @@ import numpy as np
 
 from mocap_core import fingers, quat
 from mocap_core.arrays import Floats
-from mocap_relay.protocol import TICKS_PER_SECOND, Kind, Malformed, time_of, to_ticks
+from mocap_relay.protocol import (
+    MAX_NAME_LENGTH,
+    TICKS_PER_SECOND,
+    Kind,
+    Malformed,
+    time_of,
+    to_ticks,
+)
 from mocap_relay.upstream import MAX_AGE_S, MAX_DISTANCE_M
 
 FINGER_STEP = 0.025
 QUIETEST = 127
+MAX_NAME_BYTES = 4 * MAX_NAME_LENGTH
 _HEADER = struct.Struct("<B6sH")
 _MOVE = struct.Struct("<8f")
 
@@ -37,6 +45,8 @@ class Named(NamedTuple):
         end = _HEADER.size + int.from_bytes(message[7:9], "little")
         if len(message) < end:
             raise Malformed("a named message ends early")
+        if end > _HEADER.size + MAX_NAME_BYTES:
+            raise Malformed(f"a name may have at most {MAX_NAME_BYTES} bytes")
         name = message[_HEADER.size : end].decode(errors="replace")
         return cls(message[0], time_of(message) / TICKS_PER_SECOND, name, message[end:])
 

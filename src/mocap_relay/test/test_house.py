@@ -1,6 +1,7 @@
 """The shared world's decisions, with no sockets, so that a test controls time."""
 
 import itertools
+import json
 import math
 
 import numpy as np
@@ -10,15 +11,19 @@ from numpy.testing import assert_allclose
 from mocap_core import quat, rig
 from mocap_core.errors import MocapError
 from mocap_core.poses import Poses
-from mocap_relay import upstream
+from mocap_relay import named, upstream
 from mocap_relay.gateway.line import Line
+from mocap_relay.gateway.media import Parcel
+from mocap_relay.gateway.world import World
 from mocap_relay.office.crowd import Crowd
 from mocap_relay.office.directory import Member
+from mocap_relay.office.house import House
 from mocap_relay.office.loudest import Loudest
 from mocap_relay.office.people import People
 from mocap_relay.office.seating import Seating
 from mocap_relay.presence import Presence
 from mocap_relay.venue import VenueSettings, read_venues
+from mocap_stage.names import tidy
 
 
 def member(id, invited="", client="", **wish):
@@ -67,6 +72,80 @@ def test_one_who_reconnects_has_their_name_and_seat_back(old_one_lingers):
     news = people.take_news()
     assert (news["again"]["name"], news["again"]["place"]) == ("Ann 3", had["place"])
     assert news["new"]["place"] != had["place"]
+
+
+def test_a_new_relay_gives_an_edges_clients_the_names_and_places_that_they_have():
+    venue = VenueSettings(seat_rows=1, seats_per_row=2)
+    old, new, smaller = People(venue, print), People(venue, print), People(VenueSettings(), print)
+    members = [member(id, name="Ann", place="seat") for id in "1234"]
+    for each in members:
+        old.meet(each)
+    had = old.take_news()
+    for each in reversed(members):
+        for people in (new, smaller):
+            people.meet(each._replace(claim=json.loads(json.dumps(had[each.id]["claim"]))))
+    for id, news in new.take_news().items():
+        assert (news["name"], news["place"]) == (had[id]["name"], had[id]["place"])
+    assert not any(news["place"]["seated"] for news in smaller.take_news().values())
+
+
+def test_a_performers_name_is_theirs_while_any_of_their_devices_is_here():
+    people = People(VenueSettings(), print)
+    people.meet(member("phone", invited="Zoë"))
+    people.meet(member("headset", invited="Zoë"))
+    people.leave("headset")
+    people.meet(member("1", name="Zoë"))
+    assert names(people) == {"phone": "Zoë", "1": "Zoë 2"}
+
+
+@pytest.mark.parametrize("name", ["\u0958" * 64, "x" * 57 + " yz"], ids=["grows", "cut at a space"])
+def test_the_stage_has_no_cause_to_change_a_name(name):
+    """Or the voice would have one name, and the body another."""
+    people = People(VenueSettings(), print)
+    for id in "12":
+        people.meet(member(id, name=name))
+    assert all(tidy(given) == given for given in names(people).values())
+
+
+def open_house(*members):
+    world, told = World("mocap"), []
+    house = House(world, VenueSettings(), told.append)
+    house.meet(members)
+    return world, house, told
+
+
+def speak(house, id):
+    """The names under which a packet of theirs is passed on."""
+    passed = []
+    house.to_edges = passed.append
+    house.on_media(id, Parcel(named.voice(1, "", 30, b"x"), "stage"), 1)
+    return [parcel.message.name for parcel in passed]
+
+
+def test_one_of_the_audience_who_is_cast_speaks_as_their_role():
+    _, house, _ = open_house(member("1", name="Ann", place="seat"), member("2", name="Juror"))
+    house.follow_company([{"source": "@audience", "given_name": "Ann", "name": "Juror"}])
+    assert (speak(house, "1"), speak(house, "2")) == (["Juror"], ["Juror 2"])
+    house.on_motion("1", trackers(1, 0), 1)
+    assert house.crowd.sample(1).names == ("Ann",)  # By which the role knows her
+    house.follow_company([])
+    assert speak(house, "1") == ["Ann"]
+
+
+def test_a_promoted_spectator_leaves_no_body_in_the_audience():
+    _, house, _ = open_house(ann := member("1", name="Ann", place="seat"))
+    house.on_motion("1", trackers(1, 0), 1)
+    house.meet([ann._replace(role="performer", in_audience=False)])
+    assert house.crowd.sample(1) is None
+
+
+def test_nobody_is_heard_before_the_cast_has_said_who_is_a_secret():
+    world, house, told = open_house(member("1", invited="Ada"))
+    world.knows_secrets = False
+    house.on_request({"type": "chat", "id": "1", "text": "Boo", "channel": "stage"}, 1)
+    assert (speak(house, "1"), world.events.seen, told[-1]["type"]) == ([], {}, "notice")
+    world.set_secrets({})
+    assert speak(house, "1") == ["Ada"]
 
 
 def test_news_that_a_gateway_missed_is_sent_again():

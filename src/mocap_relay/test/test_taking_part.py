@@ -301,6 +301,31 @@ async def test_props_are_asked_for_by_name_and_let_go_on_leaving(theatre):
     ]
 
 
+async def test_nobody_can_flood_the_house_by_grabbing_and_letting_go(theatre):
+    ann = await theatre.guest("Ann", place="spawn")
+    for _ in range(40):
+        await ann.handle("grab", "crate")
+    await ann.handle("release", "crate")
+    requests = theatre.relay.prop_requests
+    await until(lambda: requests and requests[-1]["action"] == "release")
+    assert 10 < len(requests) < 30
+    assert "too fast" in await next_notice(ann)
+
+
+async def test_a_voice_with_an_endless_name_is_refused(theatre):
+    hello = {
+        "type": "hello",
+        "version": 1,
+        "ticket": (await theatre.guest("Ann")).welcome["ticket"],
+    }
+    async with aiohttp.ClientSession() as http:
+        socket = await http.ws_connect(f"{theatre._door.url}/media")
+        await socket.send_json(hello)
+        await socket.receive_json()
+        await socket.send_bytes(b"\6" + bytes(6) + b"\0\x80" + b"\xff" * 0x8000 + b"\x1ex")
+        assert (await asyncio.wait_for(socket.receive_json(), TIMEOUT_S))["code"] == 4400
+
+
 async def test_a_ticket_is_good_only_while_its_connection_lasts():
     async def refusal(socket):
         while (message := await socket.receive_json(timeout=TIMEOUT_S))["type"] != "error":
@@ -322,6 +347,28 @@ async def test_a_ticket_is_good_only_while_its_connection_lasts():
                 second = await dial(ticket)
                 assert await refusal(first) == 4409
             assert [await refusal(second), await refusal(await dial(ticket))] == [4401, 4401]
+
+
+async def test_an_edges_audience_keeps_its_names_and_seats_when_the_relay_restarts(nats, tmp_path):
+    options = {"nats": nats, "nats_subject": tmp_path.name}
+    presence = Presence(name="Ann", place="seat", channel="audience")
+    with LiveGateway(link=following_relay, **options) as edge:
+        async with contextlib.AsyncExitStack() as stack:
+            with LiveGateway(link=feeding_edges, venue=VENUE, **options):
+                async with Participant(edge.url, presence):  # Whose name and seat come free
+                    anns = [
+                        await stack.enter_async_context(Participant(edge.url, presence))
+                        for _ in range(3)
+                    ]
+            had = [ann.you for ann in anns]
+            with LiveGateway(link=feeding_edges, venue=VENUE, **options) as relay:
+                people = relay.gateway.offices["mocap"].house.people.by_id
+                await until(lambda: len(people) == 3)
+                async with Participant(relay.url) as usher:
+                    await usher.chat("we are back")
+                for ann in anns:
+                    await chat_until(ann, "we are back")
+            assert [ann.you for ann in anns] == had
 
 
 async def test_orders_outlast_a_restart_of_the_relay(tmp_path):

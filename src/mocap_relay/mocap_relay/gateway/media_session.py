@@ -59,7 +59,7 @@ class MediaSession:
         self._limit.count(now)
         if not data or data[0] not in self._allowances:
             return
-        message = Named.from_bytes(data).clamped(now)
+        message = Named.from_bytes(data).clamped(now)._replace(name="")
         size = len(message.content)
         if message.kind == Kind.VOICE and not 1 < size <= 1 + MAX_OPUS_BYTES:
             raise Malformed(f"a voice message has a level and 1 to {MAX_OPUS_BYTES} bytes of Opus")

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 CHAT_BURST = 5
 CHAT_EVERY_S = 2.0
 REACTIONS_PER_SECOND = 2
+PROP_REQUESTS_PER_SECOND = 4
+"""Each is told to everyone. A release is free: there is at most one for each grab."""
+PROP_REQUEST_BURST = 12
 MOVES_PER_SECOND = 70
 """For a prop in each hand."""
 
@@ -33,13 +36,14 @@ class Participant:
     def __init__(self, id: str, desk: Desk, send: Callable[[Packet], None]) -> None:
         self.wish = Presence()
         self.person: Fields = {}
-        """The office's last word: its `name`, `given_name`, `place` and `revision`."""
+        """The office's last word: its `name`, `given_name`, `place`, `claim` and `revision`."""
         self.channel, self.order, self.muted = AUDIENCE, Order(), False
         self._id, self._desk, self._send = id, desk, send
         self._role = Role.SPECTATOR
         self._told: Packet | None = None
         self._chats = Allowance(1 / CHAT_EVERY_S, CHAT_BURST)
         self._reactions = Allowance(REACTIONS_PER_SECOND, REACTIONS_PER_SECOND)
+        self._prop_requests = Allowance(PROP_REQUESTS_PER_SECOND, PROP_REQUEST_BURST)
         self._moves = Allowance(MOVES_PER_SECOND, MOVES_PER_SECOND)
 
     @property
@@ -92,6 +96,8 @@ class Participant:
         )
         if self.in_audience and action != "release" and not self.person.get("place"):
             self.notice("prop", "walk in or take a seat first")
+        elif action != "release" and not self._prop_requests.take(now):
+            self.notice("prop", f"too fast: {PROP_REQUESTS_PER_SECOND} requests a second")
         else:
             self._ask("prop", now, action=action, prop=prop, other=other)
 

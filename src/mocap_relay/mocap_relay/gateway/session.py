@@ -198,6 +198,7 @@ class Session:
             channel=self.participant.channel,
             muted=self.participant.order.muted,
             told=self.participant.person.get("revision", 0),
+            claim=self.participant.person.get("claim"),
         )
 
     def close(self) -> None:

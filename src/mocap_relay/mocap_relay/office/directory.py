@@ -37,6 +37,8 @@ class Member(NamedTuple):
     muted: bool
     told: int
     """The revision of its `Person` that the desk has, so that a lost one is sent again."""
+    claim: Fields | None = None
+    """That `Person`'s, for a relay that has restarted while the client stayed on an edge."""
 
     @property
     def key(self) -> str:

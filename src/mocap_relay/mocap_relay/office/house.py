@@ -108,6 +108,8 @@ class House:
         kind, id = message["type"], message["id"]
         if not (person := self.people.by_id.get(id)):
             self._notice(id, kind, "the relay does not know of you yet; try again")
+        elif not self._world.knows_secrets:
+            self._notice(id, kind, "the stage has not started yet; try again")
         elif kind == "chat":
             if not self._talk.chat(person.name, message["text"], message["channel"], now):
                 self._notice(id, kind, "too many are writing at once; try again")
@@ -127,10 +129,11 @@ class House:
             message = message._replace(name=one_line(message.name[:MAX_NAME_LENGTH]))
             self.outlets.prop_move(person.name, message, Move.from_bytes(message.content))
         elif person and person.place:
-            self.crowd.put(person.body_id, person.name, data, now)
+            self.crowd.put(person.body_id, person.given_name, data, now)
 
     def on_media(self, id: str, parcel: Parcel, now: float) -> None:
-        if person := self.people.by_id.get(id):
+        # Until the cast has come, anyone may be playing a secret role.
+        if self._world.knows_secrets and (person := self.people.by_id.get(id)):
             parcel = parcel._replace(message=parcel.message._replace(name=person.name))
             if self.pass_on(parcel, now) and parcel.message.kind == Kind.VOICE:
                 self._spoke[id] = now

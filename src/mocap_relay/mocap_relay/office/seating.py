@@ -30,8 +30,8 @@ class Seating:
         self._taken: set[Place] = set()
 
     def take(self, kind: str, had: Place | None = None) -> Place:
-        """The place that they `had` if it will do, or else the first that is free."""
-        again = [had] if had and had.kind == kind else []
+        """The place that they `had` if it is still there, or else the first that is free."""
+        again = [had] if had and (had.kind == SPAWN or had.number < len(self.seats)) else []
         place = next(p for p in itertools.chain(again, self._places(kind)) if p not in self._taken)
         self._taken.add(place)
         return place
