@@ -17,10 +17,12 @@ REWIND_NS = NANOSECONDS // 2
 
 AUDIENCE = "@audience"
 """The source of the audience's bodies."""
+REPLAYED = "replay/"
+"""Goes before a recorded source's name, so that a replayed body is never taken for a live one."""
 
 
 def is_audience(source: str) -> bool:
-    """A replay puts its own name before a source's."""
+    """Live or replayed."""
     return source.endswith(AUDIENCE)
 
 

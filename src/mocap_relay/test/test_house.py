@@ -23,7 +23,6 @@ from mocap_relay.office.people import People
 from mocap_relay.office.seating import Seating
 from mocap_relay.presence import Presence
 from mocap_relay.venue import VenueSettings, read_venues
-from mocap_stage.names import tidy
 
 
 def member(id, invited="", client="", **wish):
@@ -104,7 +103,7 @@ def test_the_stage_has_no_cause_to_change_a_name(name):
     people = People(VenueSettings(), print)
     for id in "12":
         people.meet(member(id, name=name))
-    assert all(tidy(given) == given for given in names(people).values())
+    assert all(" ".join(given.split())[:64] == given for given in names(people).values())
 
 
 def open_house(*members):
@@ -130,6 +129,13 @@ def test_one_of_the_audience_who_is_cast_speaks_as_their_role():
     assert house.crowd.sample(1).names == ("Ann",)  # By which the role knows her
     house.follow_company([])
     assert speak(house, "1") == ["Ann"]
+
+
+def test_a_replayed_voice_is_never_that_of_a_live_namesakes_role():
+    people, live = People(VenueSettings(), print), {"source": "suit", "name": "Hamlet"}
+    people.follow_company([live | {"given_name": "Ada"}])
+    assert people.name_on_stage("Ada", "speech") == "Hamlet"
+    assert people.name_on_stage("Ada", "replay/voice/Ada") == "Ada"
 
 
 def test_a_promoted_spectator_leaves_no_body_in_the_audience():

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from mocap_core import settings
 from mocap_core.errors import MocapError
-from mocap_core.frames import is_audience
+from mocap_core.frames import REPLAYED, is_audience
 from mocap_core.settings import REQUIRED, SettingError, setting
 from mocap_stage.names import tidy
-from mocap_stage.takes.settings import SOURCE_PREFIX
 
 EVERYONE = "everyone"
 IDLE = "idle"
@@ -47,7 +46,7 @@ class Role:
             bool(self.source or self.performer)
             and self.source in ("", source)
             # A replayed body was recorded where its role had put it, and a guest picks any name.
-            and (bool(self.source) or not (source.startswith(SOURCE_PREFIX) or is_audience(source)))
+            and (bool(self.source) or not (source.startswith(REPLAYED) or is_audience(source)))
             and self.id in ("", id)
             and self.performer.casefold() in ("", given_name.casefold())
         )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mocap_core.frames import AUDIENCE, is_audience, new_epoch
+from mocap_core.frames import AUDIENCE, REPLAYED, is_audience, new_epoch
 from mocap_relay.office.directory import Member
 from mocap_relay.office.requests import Fields
 from mocap_relay.office.seating import Place, Seating
@@ -107,6 +107,8 @@ class People:
         """Of the body with this given name, which is best one whose source starts as `source`."""
         folded, kin = given_name.casefold(), source.partition("/")[0]
         fitting = [row for row in self._cast if row[1].casefold() == folded and row[0] != AUDIENCE]
+        if source.startswith(REPLAYED):
+            fitting = [row for row in fitting if row[0].startswith(REPLAYED)]
         fitting.sort(key=lambda row: (row[0].partition("/")[0] != kin, "/" in row[0]))
         return fitting[0][2] if fitting else given_name
 

@@ -4,9 +4,8 @@ import enum
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mocap_core.frames import NANOSECONDS, Origin, new_epoch
+from mocap_core.frames import NANOSECONDS, REPLAYED, Origin, new_epoch
 from mocap_stage.takes.schedule import GAP_NS, Item, Schedule, Stream
-from mocap_stage.takes.settings import SOURCE_PREFIX
 
 HOLD_NS = NANOSECONDS // 20
 """How often a pause repeats the bodies, so that nobody takes them for gone."""
@@ -92,7 +91,7 @@ class Run:
         sequence += moment_ns != last_ns  # The parts of one frame share its number
         self._counts[item.topic, recorded.source] = moment_ns, sequence
         return recorded._replace(
-            source=SOURCE_PREFIX + recorded.source,
+            source=REPLAYED + recorded.source,
             epoch=recorded.epoch ^ self._epoch,
             sequence=sequence,
             stamp_ns=stamp_ns,

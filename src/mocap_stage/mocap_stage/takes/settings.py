@@ -10,8 +10,6 @@ from mocap_core.user_folders import state_folder
 AUTO, WATCH, PERFORM = "auto", "watch", "perform"
 MODES = (AUTO, WATCH, PERFORM)
 SLOWEST, FASTEST = 0.1, 16.0
-SOURCE_PREFIX = "replay/"
-"""Goes before a recorded source's name, so that a replayed body is never taken for a live one."""
 
 _TOPIC = re.compile(r"(?!.*__)/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 _FOLDER = "The folder of takes; else takes/WORLD in the state folder"

@@ -6,12 +6,12 @@ from rclpy.node import Node
 from rclpy.publisher import Publisher
 
 from mocap_core import skeletons_cdr
+from mocap_core.frames import REPLAYED
 from mocap_core.ros import messages, qos, topics
 from mocap_msgs.msg import Company, Event, Voice
 from mocap_stage.takes.ros.facts import Facts, decode
 from mocap_stage.takes.run import LATE_NS, Run
 from mocap_stage.takes.schedule import Item
-from mocap_stage.takes.settings import SOURCE_PREFIX
 
 _OPEN_CHANNELS = ("", "stage", "audience")
 
@@ -59,7 +59,7 @@ class Speech:
         self._names = {
             each.given_name: each.name
             for each in company.performers
-            if each.source.startswith(SOURCE_PREFIX) and each.state != "lost"
+            if each.source.startswith(REPLAYED) and each.state != "lost"
         }
 
 
