@@ -33,8 +33,8 @@ WebSocket.prototype.send = function (data) {
   if (typeof data !== "string") sent[data[0]] = (sent[data[0]] ?? 0) + 1;
   send.call(this, data);
 };
-const { decode } = AudioDecoder.prototype;
-AudioDecoder.prototype.decode = function (chunk) {
+const { copyToChannel } = AudioBuffer.prototype;
+AudioBuffer.prototype.copyToChannel = function (...given) {
   decoded++;
-  decode.call(this, chunk);
+  copyToChannel.apply(this, given);
 };

@@ -28,7 +28,12 @@ const PAGES = {
   loader: { ".html": "copy", ".svg": "copy" },
 };
 const THREADS = {
-  entryPoints: { beat: "src/page/presence/beat.worker.ts", capture: "src/media/capture.worklet.ts" },
+  entryPoints: {
+    beat: "src/page/presence/beat.worker.ts",
+    capture: "src/media/capture.worklet.ts",
+    decoder: "src/media/decoder.worker.ts",
+    encoder: "src/media/encoder.worker.ts",
+  },
 };
 
 // esbuild has already printed the errors.

@@ -4,6 +4,11 @@ export const SAMPLE_RATE = 48_000;
 export const FRAME_SECONDS = 0.02;
 export const FRAME_SAMPLES = 960;
 export const OPUS = { codec: "opus", sampleRate: SAMPLE_RATE, numberOfChannels: 1 };
+export const ENCODING = {
+  ...OPUS,
+  bitrate: 24_000,
+  opus: { frameDuration: 20_000, application: "voip" },
+};
 
 export const SILENT = 127;
 

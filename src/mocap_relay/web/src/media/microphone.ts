@@ -2,11 +2,11 @@
 
 import { browser } from "../page/platform";
 import { onAbort, openDevice, Switch } from "./devices";
-import { FRAME_SAMPLES, FRAME_SECONDS, OPUS, SAMPLE_RATE, SILENT } from "./format";
+import type { FromEncoder } from "./encoder.worker";
+import { ENCODING, SAMPLE_RATE, SILENT } from "./format";
 import type { VoiceFrame } from "./gate";
 import { Gate } from "./gate";
 
-const ENCODING = { ...OPUS, bitrate: 24_000, opus: { frameDuration: 20_000, application: "voip" } };
 const CLEANED = {
   channelCount: 1,
   echoCancellation: true,
@@ -59,33 +59,15 @@ export class Microphone extends Switch {
   }
 
   private encoder(signal: AbortSignal, fail: (why: string) => void): (frame: VoiceFrame) => void {
-    // An encoder stamps its packets by counting, across silences too. Each frame in is one out.
-    const inside: VoiceFrame[] = [];
-    let count = 0;
-    const encoder = new AudioEncoder({
-      output: (chunk) => {
-        const frame = inside.shift();
-        const opus = new Uint8Array(chunk.byteLength);
-        chunk.copyTo(opus);
-        if (frame) this.options.send(frame.time, frame.level, opus);
-      },
-      error: ({ message }) => fail(`the voice encoder failed: ${message}`),
-    });
-    encoder.configure(ENCODING);
-    onAbort(signal, () => encoder.state === "closed" || encoder.close());
-    return (frame) => {
-      const sound = new AudioData({
-        format: "f32-planar",
-        sampleRate: SAMPLE_RATE,
-        numberOfChannels: 1,
-        numberOfFrames: FRAME_SAMPLES,
-        timestamp: Math.round(1e6 * FRAME_SECONDS * count++),
-        data: frame.samples,
-      });
-      inside.push(frame);
-      encoder.encode(sound);
-      sound.close();
+    const worker = new Worker(new URL("encoder.js", location.href));
+    worker.onmessage = ({ data }: MessageEvent<FromEncoder>) => {
+      if ("failure" in data) fail(`the voice encoder failed: ${data.failure}`);
+      else if (!signal.aborted) this.options.send(data.time, data.level, data.opus);
     };
+    worker.onerror = ({ message }) =>
+      fail(`the voice encoder failed: ${message ?? "it did not load"}`);
+    onAbort(signal, () => worker.terminate());
+    return (frame) => worker.postMessage(frame);
   }
 }
 

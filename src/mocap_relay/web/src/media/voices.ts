@@ -6,6 +6,7 @@ import { Vector3 } from "three";
 import type { Voice } from "../client";
 import { browser } from "../page/platform";
 import type { Performer } from "../scene/stage";
+import type { FromDecoder, ToDecoder } from "./decoder.worker";
 import { SAMPLE_RATE } from "./format";
 import { Speaker } from "./speaker";
 
@@ -17,6 +18,7 @@ const AHEAD = new Vector3(0, 0, -1);
 
 export class Voices {
   private context: AudioContext | null = null;
+  private decoder: Worker | null = null;
   private readonly speakers = new Map<string, { speaker: Speaker; heardAt: number }>();
   private missedAt = -Infinity;
   private warned = false;
@@ -49,10 +51,9 @@ export class Voices {
       return;
     }
     const speaker =
-      this.speakers.get(voice.name)?.speaker ??
-      new Speaker(context, this.gatewayTime, () => this.warn());
+      this.speakers.get(voice.name)?.speaker ?? new Speaker(context, this.gatewayTime);
     this.speakers.set(voice.name, { speaker, heardAt: now });
-    speaker.hear(voice);
+    this.toDecoder(voice);
   }
 
   /** Follows the frame that was drawn at this time on the gateway's clock. */
@@ -69,8 +70,23 @@ export class Voices {
     for (const [name, { speaker, heardAt }] of this.speakers) {
       if (now - heardAt < FORGET_AFTER) continue;
       speaker.close();
+      this.toDecoder({ forget: name });
       this.speakers.delete(name);
     }
+  }
+
+  private toDecoder(message: ToDecoder): void {
+    if (!this.decoder) {
+      this.decoder = new Worker(new URL("decoder.js", location.href));
+      this.decoder.onmessage = ({ data }: MessageEvent<FromDecoder>) =>
+        data === "unsupported" ? this.warn() : this.speakers.get(data.name)?.speaker.play(data);
+      // Its download may have failed with the connection. The next packet asks again.
+      this.decoder.onerror = () => {
+        this.decoder?.terminate();
+        this.decoder = null;
+      };
+    }
+    this.decoder.postMessage(message);
   }
 
   private warn(): void {
