@@ -3,7 +3,7 @@
 import type { VRM } from "@pixiv/three-vrm";
 import type { Material, Object3D } from "three";
 import { Light, LoadingManager, Mesh, MeshStandardMaterial, SkinnedMesh, Texture } from "three";
-import type { GLTF } from "three/addons/loaders/GLTFLoader.js";
+import type { GLTF, GLTFLoaderPlugin, GLTFParser } from "three/addons/loaders/GLTFLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 
@@ -123,15 +123,19 @@ async function parserFor(
     if (vrm) {
       loader.register((parser) => new vrm.VRMLoaderPlugin(parser, { autoUpdateHumanBones: false }));
     }
-    if (sharing) {
-      loader.register(() => ({
-        name: "sharing",
-        loadTexture: (index) => sharing.parser.getDependency("texture", index),
-        loadBufferView: (index) => sharing.parser.getDependency("bufferView", index),
-      }));
-    }
+    if (sharing) loader.register((parser) => share(parser, sharing.parser));
     return loader.parseAsync(bytes, "");
   };
+}
+
+/** A plugin's own `loadTexture` would be asked only after the built-in ones for WebP and Meshopt. */
+function share(parser: GLTFParser, original: GLTFParser): GLTFLoaderPlugin {
+  const load = parser.getDependency.bind(parser);
+  parser.getDependency = (type, index) =>
+    type === "texture" || type === "bufferView"
+      ? original.getDependency(type, index)
+      : load(type, index);
+  return { name: "sharing" };
 }
 
 /** The venue lights everything: a file's own lamps would recompile every shader as they came and went. */
