@@ -7,7 +7,7 @@ from typing import Any
 from mocap_core.frames import new_epoch
 from mocap_relay import protocol
 
-MAX_DETAILS_BYTES = 16_384
+MAX_DETAILS_LENGTH = 16_384
 MAX_AGE_S = 90.0
 
 
@@ -38,11 +38,12 @@ def event_time(stamp: float, now: float) -> float:
 
 def read_details(text: str) -> dict[str, Any]:
     """Details that spectators cannot be sent are replaced by the reason: the event still counts."""
-    if len(text) > MAX_DETAILS_BYTES:
-        return {"error": f"the details were longer than {MAX_DETAILS_BYTES} characters"}
+    if len(text) > MAX_DETAILS_LENGTH:
+        return {"error": f"the details were longer than {MAX_DETAILS_LENGTH} characters"}
     try:
-        details = protocol.from_json(text or "{}")
+        details = protocol.from_shallow_json(text or "{}")
         json.dumps(details, allow_nan=False)
-    except (protocol.Malformed, ValueError, RecursionError):
-        return {"error": "the details were not a JSON object", "text": text}
+    except (protocol.Malformed, ValueError):
+        error = f"the details were not a JSON object, nested at most {protocol.MAX_NESTING} deep"
+        return {"error": error, "text": text}
     return details

@@ -11,6 +11,7 @@ TICKS_PER_SECOND = 10_000
 MAX_SLOTS = 4096
 MAX_NAME_LENGTH = 64
 MAX_STREAMS = 256
+MAX_NESTING = 16
 PERFORMER = "performer"
 
 PREDICTION_LIMIT_S = 0.1
@@ -96,8 +97,20 @@ def from_json(text: str | bytes) -> dict[str, Any]:
     return message
 
 
+def from_shallow_json(text: str) -> dict[str, Any]:
+    """For what comes from outside, which edges and clients must be able to read in their turn."""
+    message = from_json(text)
+    level: list[Any] = [message]
+    for _ in range(MAX_NESTING):
+        inside = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [item for items in inside for item in items if isinstance(item, dict | list)]
+        if not level:
+            return message
+    raise Malformed(f"objects and lists may be nested at most {MAX_NESTING} deep")
+
+
 def read_hello(text: str) -> dict[str, Any]:
-    hello = from_json(text)
+    hello = from_shallow_json(text)
     if hello.get("type") != "hello":
         raise Malformed("the first message must be a hello")
     if hello.get("version") != VERSION:

@@ -53,6 +53,10 @@ class GatewaySettings:
                 raise MocapError(f"{url!r} is not an address such as https://stage.example.org")
         if self.public_url and self.secret_file is None:
             raise MocapError("a gateway with a public_url needs tokens: set secret_file")
+        if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", self.nats_subject):
+            raise MocapError(
+                f"nats_subject must be a word such as mocap, not {self.nats_subject!r}"
+            )
         if self.private_key and not self.certificate:
             raise MocapError("private_key is set, but certificate is not")
 

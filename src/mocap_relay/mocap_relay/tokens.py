@@ -1,10 +1,12 @@
 """Invitations: signed, expiring JSON Web Tokens that name a role."""
 
+import codecs
 import enum
 import hashlib
 import math
 import os
 import secrets
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,7 +60,7 @@ def check_name(name: str) -> str:
     if len(name) > MAX_NAME_LENGTH:
         raise Refusal(Code.MALFORMED, f"a name may have at most {MAX_NAME_LENGTH} characters")
     # DDS strings end at a NUL, and half a surrogate pair cannot be encoded at all.
-    if any(letter < " " or "\ud800" <= letter <= "\udfff" for letter in name):
+    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
         raise Refusal(Code.MALFORMED, "a name may not have control characters")
     return name
 
@@ -82,11 +84,13 @@ def verify(token: str, secret: bytes, now: float) -> Grant:
         raise Refusal(Code.BAD_TOKEN, "this show needs an invitation: open the link you were given")
     try:
         claims = jwt.decode(token, secret, [_ALGORITHM], options={"verify_exp": False})
+        if claims["v"] != FORMAT_VERSION:
+            raise Refusal(Code.BAD_TOKEN, "this invitation was made by another version of mocap")
         name, world = check_name(claims["name"]), claims["world"]
         # Of the signed part alone: a signature can be spelled in several ways.
         invitation = fingerprint(token.rpartition(".")[0])
         grant = Grant(Role(claims["role"]), name, world, float(claims["exp"]), invitation)
-    except (jwt.InvalidTokenError, KeyError, TypeError, ValueError):
+    except (jwt.InvalidTokenError, KeyError, TypeError, ValueError, RecursionError):
         raise Refusal(
             Code.BAD_TOKEN, "this invitation is damaged, or is for another show"
         ) from None
@@ -100,10 +104,16 @@ def read_secret(path: Path, *, create: bool = False) -> bytes:
         if create and not path.exists():
             with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 print(secrets.token_urlsafe(LEAST_SECRET_BYTES), file=file)
-        secret = path.read_bytes().strip()
+        secret = path.read_bytes().removeprefix(codecs.BOM_UTF8).strip()
     except OSError as error:
         hint = "" if create else "; mocap token makes it"
         raise MocapError(f"cannot use the secret file {path}: {error.strerror}{hint}") from None
     if len(secret) < LEAST_SECRET_BYTES:
         raise MocapError(f"the secret in {path} is shorter than {LEAST_SECRET_BYTES} bytes")
+    try:
+        jwt.encode({}, secret, _ALGORITHM)
+    except jwt.InvalidKeyError:
+        raise MocapError(
+            f"{path} holds a key or a certificate; name a new file, and mocap token makes it"
+        ) from None
     return secret

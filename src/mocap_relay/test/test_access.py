@@ -1,6 +1,7 @@
 """Tokens, roles, headers and limits."""
 
 import asyncio
+import base64
 import contextlib
 import json
 import stat
@@ -10,6 +11,8 @@ import aiohttp
 import jwt
 import numpy as np
 import pytest
+import trustme
+import yarl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -80,6 +83,21 @@ def test_a_secret_is_private_kept_and_not_short(tmp_path):
         tokens.read_secret(file)
 
 
+def test_a_secret_may_be_saved_by_notepad_but_not_be_a_key(tmp_path):
+    file = tmp_path / "show.secret"
+    file.write_text("\ufeff" + "s" * 32 + "\r\n", "utf-8")
+    assert tokens.read_secret(file) == b"s" * 32
+    trustme.CA().private_key_pem.write_to_path(file)
+    with pytest.raises(MocapError, match="holds a key"):
+        tokens.read_secret(file)
+
+
+@pytest.mark.parametrize("subject", ["", "my show", "show.*", "show."])
+def test_a_subject_must_be_one_that_nats_takes(subject):
+    with pytest.raises(MocapError, match="nats_subject"):
+        GatewaySettings(nats_subject=subject)
+
+
 async def test_an_invite_link_sets_the_role_name_and_world(guarded):
     link = f"{guarded.url}/#token={guarded.token('performer', 'Zoë', 'rehearsal')}"
     async with Client(link, name="someone else") as client:
@@ -92,11 +110,14 @@ async def test_an_invite_link_sets_the_role_name_and_world(guarded):
 
 async def test_bad_tokens_are_refused_with_the_reason(guarded):
     claims = {"role": "operator", "name": "", "world": "", "exp": time.time() + 99}
+    secret = tokens.read_secret(guarded.settings.secret_file)
     cases = [
         ("", 4401, "needs an invitation"),
         ("\ud800junk", 4401, "damaged"),
         (jwt.encode(claims, "another show's secret, just as long", "HS256"), 4401, "another show"),
         (jwt.encode(claims, None, "none"), 4401, "damaged"),
+        (jwt.encode({**claims, "v": 2}, secret, "HS256"), 4401, "another version"),
+        (base64.b64encode(b"[" * 30_000).decode() + ".e30.e30", 4401, "damaged"),
         (guarded.token(seconds=-5), 4401, "expired"),
         (guarded.token(world="rehearsal"), 4403, "is for the world 'rehearsal'"),
     ]
@@ -182,6 +203,8 @@ async def test_other_sites_pages_cannot_drive_a_gateway_on_loopback(local, heade
         ([{**HELLO, "version": 2}], 4400, "version 1"),
         ([{**HELLO, "name": "x" * 65}], 4400, "at most 64 characters"),
         ([{**HELLO, "name": "a\0b"}], 4400, "control characters"),
+        ([{**HELLO, "name": "a\x9bb"}], 4400, "control characters"),
+        ([HELLO, '{"type": "call", "request": ' + "[" * 16 + "]" * 16 + "}"], 4400, "16 deep"),
         ([{**HELLO, "seen": {"a": "b"}}], 4400, "'seen'"),
         ([HELLO, {"type": "interest", "joints": ["haed"]}], 4400, "did you mean 'head'"),
         ([HELLO, {"type": "interest", "rate": 0}], 4400, "'rate' must be from"),
@@ -217,6 +240,14 @@ async def test_only_the_page_is_served(local):
         for path, status in [("/", 200), ("/..%2Fsettings.py", 404), ("/ws", 400)]:
             async with http.get(local.url + path) as response:
                 assert response.status == status
+
+
+async def test_only_the_viewer_may_be_framed_by_another_site(local):
+    async with aiohttp.ClientSession() as http:
+        for path in ("/", "/control", "/control.html", "/%63ontrol.html"):
+            async with http.get(yarl.URL(local.url + path, encoded=True)) as response:
+                assert response.status == 200
+                assert ("X-Frame-Options" in response.headers) == (path != "/")
 
 
 KEYS = st.sampled_from(

@@ -78,3 +78,11 @@ def test_a_looping_bag_and_unnumbered_events_are_not_taken_for_duplicates():
 )
 def test_details_that_cannot_be_sent_are_replaced_by_the_reason(text):
     assert "details were" in read_details(text)["error"]
+
+
+def test_details_are_never_nested_deeper_than_the_unity_client_reads():
+    def nested(depth):
+        return '{"a":' * depth + "1" + "}" * depth
+
+    assert list(read_details(nested(16))) == ["a"]
+    assert "16 deep" in read_details(nested(17))["error"]

@@ -203,6 +203,8 @@ async def test_tls_from_a_certificate_path(tmp_path):
             assert (await next_frame(client)).names == ("dancer 0",)
         with pytest.raises(MocapError, match="no secure connection"):
             await Client(gateway.url).__aenter__()
+    # Whatever the installed aiohttp would do by default
+    assert Client(gateway.url).tls.verify_mode == ssl.CERT_REQUIRED
 
 
 @pytest.mark.parametrize(("content", "cause"), [(None, "No such file"), ("junk", "not a PEM")])

@@ -286,11 +286,11 @@ async def test_hands_and_faces_reach_those_who_ask_and_are_near(theatre):
 
 async def test_props_are_asked_for_by_name_and_let_go_on_leaving(theatre):
     watcher = await theatre.guest("Bo")
-    await watcher.handle("grab", "crate")
+    await watcher.grab("crate")
     assert "take a seat first" in await next_notice(watcher)
     presence, token = Presence(name="Ann", place="spawn"), theatre.relay.token()
     async with Participant(theatre._door.url, presence, token=token) as ann:
-        await ann.handle("group", "crate", "lid")
+        await ann.group("crate", "lid")
         await ann.move("crate", (1, 2, 3), size=0.5)
         ((person, message, move),) = await until(lambda: theatre.relay.prop_moves)
     assert (person, message.name, move) == ("Ann", "crate", ((1, 2, 3), (0, 0, 0, 1), 0.5))
@@ -301,14 +301,33 @@ async def test_props_are_asked_for_by_name_and_let_go_on_leaving(theatre):
     ]
 
 
+async def test_a_watcher_walks_in_and_learns_that_they_hold_a_prop(theatre):
+    ann = await theatre.guest("Ann")
+    await ann.set_presence(Presence(name="Ann", place="spawn"))
+    await until(lambda: ann.you.place)
+    await ann.ungroup("crate")
+    assert (await until(lambda: theatre.relay.prop_requests))[0]["action"] == "ungroup"
+    props = [{"name": "crate", "holder": "Ann"}, {"name": "lid", "holder": "Bo"}]
+    theatre.relay.set_fact("props", props)
+    await until(lambda: ann.holds("crate"))
+    assert not ann.holds("lid")
+
+
 async def test_nobody_can_flood_the_house_by_grabbing_and_letting_go(theatre):
     ann = await theatre.guest("Ann", place="spawn")
     for _ in range(40):
-        await ann.handle("grab", "crate")
-    await ann.handle("release", "crate")
+        await ann.grab("crate")
+    await ann.release("crate")
     requests = theatre.relay.prop_requests
     await until(lambda: requests and requests[-1]["action"] == "release")
     assert 10 < len(requests) < 30
+    assert "too fast" in await next_notice(ann)
+
+
+async def test_releases_have_a_limit_of_their_own(theatre):
+    ann = await theatre.guest("Ann", place="spawn")
+    for _ in range(80):
+        await ann.release("crate")
     assert "too fast" in await next_notice(ann)
 
 

@@ -47,7 +47,8 @@ def measure(crowd: Crowd, avatars: int, seconds: int) -> Iterator[Check]:
             process = psutil.Process(running.enter_context(running_process(recorder)).pid)
 
             def play(start_s: float) -> int:
-                publisher.start("play", [avatars] * ROUND_S * RATE, RATE, start_s)
+                moments = [start_s + frame / RATE for frame in range(ROUND_S * RATE)]
+                publisher.start("play", [avatars] * len(moments), RATE, moments)
                 _, _, raised = publisher.result()
                 return int(raised)
 

@@ -1,6 +1,7 @@
 """A test stand: a crowd's publisher, the real relay node, and spectators."""
 
 import contextlib
+import math
 import socket
 import time
 from collections.abc import Callable, Sequence
@@ -88,13 +89,20 @@ class Stand(contextlib.ExitStack):
         self.play([avatars] * round(rate), rate)
 
     def play(
-        self, avatars: Sequence[int], rate: float, meanwhile: Callable[[], None] = lambda: None
+        self,
+        avatars: Sequence[int],
+        rate: float,
+        meanwhile: Callable[[], None] = lambda: None,
+        turn_after: float = math.inf,
     ) -> Run:
+        """A frame for each count in `avatars`. From `turn_after` seconds on, it goes backward."""
+        elapsed = np.arange(len(avatars) + 1) / rate
+        moments = self.motion_time + np.minimum(elapsed, 2 * turn_after - elapsed)
         for spectator in self.spectators:
             spectator.records = spectator.state_bytes = spectator.events = 0
         cpu = cpu_seconds(self.relay)
-        self._publisher.start("play", avatars, rate, self.motion_time)
-        self.motion_time += len(avatars) / rate
+        self._publisher.start("play", avatars, rate, moments)
+        self.motion_time = moments[-1]
         meanwhile()
         self.audience.read_until(self._publisher.done)
         stamps, lateness, events = self._publisher.result()

@@ -114,7 +114,10 @@ def _party(stand: Stand, crowd: Crowd, count: int) -> Iterator[Party]:
 def _saturate(
     stand: Stand, party: Party, client: Worker, kbits: float, seconds: float
 ) -> Iterator[Check]:
-    """One unbroken performance: a warm-up, `seconds` without media, and as long with."""
+    """One unbroken performance: a warm-up, `seconds` without media, and as long with.
+
+    The second part is the first one backward, since livelier motion would take more of the line.
+    """
 
     def open_up() -> None:
         party.speakers, party.faces, party.voices_sent = SPEAKERS, FACES, 0
@@ -124,9 +127,8 @@ def _saturate(
     client.result()
     whole = WARM_UP_S + 2 * seconds
     client.start("listen", whole + SETTLE_S)
-    run = stand.play(
-        [PERFORMERS] * round(whole * RATE), RATE, threading.Timer(whole - seconds, open_up).start
-    )
+    turn, cast = whole - seconds, [PERFORMERS] * round(whole * RATE)
+    run = stand.play(cast, RATE, threading.Timer(turn, open_up).start, turn)
     party.speakers = party.faces = 0
     stand.audience.read_until(client.done)
     got: Received = client.result()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import functools
 import itertools
 import random
 import secrets
@@ -75,7 +76,9 @@ class Client:
         self.clock = ClockSync()
         self.bytes_received = 0
         self._interest = interest or Interest()
-        self._smooth, self._patience, self.tls = smooth, patience, tls
+        self._smooth, self._patience = smooth, patience
+        # Before 3.9.2, which Ubuntu 24.04 lacks, aiohttp checks no certificate if given True.
+        self.tls = tls or (_system_trust() if self.url.startswith("wss") else True)
         self._mirror = Mirror(smooth=smooth)
         self._socket: aiohttp.ClientWebSocketResponse[Any] | None = None
         self._frames: deque[Frame] = deque()
@@ -183,7 +186,7 @@ class Client:
             while True:
                 began = time.perf_counter()
                 try:
-                    async with http.ws_connect(self.url, ssl=self.tls or True) as socket:
+                    async with http.ws_connect(self.url, ssl=self.tls) as socket:
                         await self._follow(socket)
                 except aiohttp.ClientSSLError as error:
                     raise MocapError(f"no secure connection to {self.url}: {error}") from None
@@ -275,6 +278,11 @@ class Client:
                 pinged, count = time.perf_counter(), count + 1
                 self._pings[count] = pinged
                 await self._send({"type": "ping", "id": count})
+
+
+@functools.cache
+def _system_trust() -> ssl.SSLContext:
+    return ssl.create_default_context()
 
 
 def read_link(link: str) -> tuple[str, dict[str, str]]:

@@ -95,7 +95,7 @@ class Media:
                 await self._socket.send_json(message)
 
     async def _stay_connected(self) -> None:
-        url, tls = self._client.url.removesuffix("ws") + "media", self._client.tls or True
+        url, tls = self._client.url.removesuffix("ws") + "media", self._client.tls
         troubles = (aiohttp.ClientError, OSError, asyncio.TimeoutError, Malformed)
         async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(DEAD_AFTER_S)) as http:
             while True:

@@ -51,9 +51,19 @@ class Participant(Client):
     async def react(self, name: str) -> None:
         await self._send({"type": "react", "name": name})
 
-    async def handle(self, action: str, prop: str, other: str = "") -> None:
-        """Asks to "grab", "release", "group" or "ungroup" a prop. `holds` tells the outcome."""
-        await self._send({"type": "prop", "action": action, "name": prop, "with": other})
+    async def grab(self, prop: str) -> None:
+        """Asks for it. `holds` tells the outcome."""
+        await self._ask("grab", prop)
+
+    async def release(self, prop: str) -> None:
+        await self._ask("release", prop)
+
+    async def group(self, prop: str, other: str) -> None:
+        """Joins a prop that we hold to one that nobody else does."""
+        await self._ask("group", prop, other)
+
+    async def ungroup(self, prop: str) -> None:
+        await self._ask("ungroup", prop)
 
     def holds(self, prop: str) -> bool:
         props = self.facts.get("props") or ()
@@ -69,6 +79,9 @@ class Participant(Client):
         """A prop that we hold. Keep calling it, or the prop is freed. A `size` of 0 leaves it."""
         move = Move(position, rotation, size).to_bytes()
         await self._send(Named(Kind.MOVE, self.now(), prop, move).to_bytes())
+
+    async def _ask(self, action: str, prop: str, other: str = "") -> None:
+        await self._send({"type": "prop", "action": action, "name": prop, "with": other})
 
     def _is_ready(self) -> bool:
         return bool(self.you.name)

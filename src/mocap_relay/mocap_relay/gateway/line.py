@@ -19,6 +19,8 @@ VOICE_QUEUE_S = 0.03
 FIRST_PICTURE_RATE = 4000.0
 PICTURE_RATE_STEP = 200.0
 MOST_PICTURE_RATE = 150_000.0
+TRIAL_PROBES = 4
+"""When more speak than this line has ever carried, pictures wait for so many trips."""
 LONGEST_DRAIN_S = 1.0
 FIRST_PATIENCE_S, LONGEST_PATIENCE_S = 2.0, 30.0
 _PROBE = struct.Struct("<d")
@@ -32,7 +34,7 @@ class Line:
         self._probed, self._awaited = -math.inf, False
         self._queues = deque([0.0] * 3, maxlen=3)
         self._quickest, self._window_ends = [math.inf, math.inf], 0.0
-        self._voices = 0
+        self._voices = self._most_ever = self._trial = 0
         self._draining_until = 0.0
         """After a cut, the queue that is left goes quickest with one voice alone."""
         self._credit, self._credited = 0.0, 0.0
@@ -55,12 +57,16 @@ class Line:
 
     def voices_to_send(self, speaking: int) -> int:
         self._voices = speaking
+        if speaking > self._most_ever:
+            self._most_ever, self._trial = speaking, TRIAL_PROBES
         if self._draining_until:
             return min(speaking, 1)
         return speaking if self.most_voices is None else min(speaking, self.most_voices)
 
     def takes_picture(self, size: int, now: float) -> bool:
         """Pictures are spaced out, since two at once would be a queue."""
+        if self._trial:
+            return False
         earned = (now - self._credited) * self.picture_rate
         self._credit, self._credited = min(self._credit + earned, 0.02 * self.picture_rate), now
         if self._credit <= 0:
@@ -75,6 +81,7 @@ class Line:
         if not self._awaited or payload != _PROBE.pack(self._probed):
             return
         self._awaited, trip = False, now - self._probed
+        self._trial = max(self._trial - 1, 0)
         if now > self._window_ends:
             self._quickest, self._window_ends = [self._quickest[1], trip], now + BASE_WINDOW_S
         self._quickest[1] = min(self._quickest[1], trip)

@@ -15,8 +15,8 @@ GATHER_S = 0.02
 """A write costs the same for one voice as for five, so a packet's length of them go together."""
 SILENT_AFTER_S = 0.3
 PICTURE_KEPT_S = 1.0
-LAG_KEPT = 0.95
-"""From one flush to the next."""
+LAG_KEPT, LAG_STEP_S = 0.95, 0.005
+"""From one flush to the next. It rises slowly, or one stall would hide a real queue for a while."""
 
 
 class Parcel(NamedTuple):
@@ -89,7 +89,7 @@ class Media:
         self.on_news()
 
     def flush(self, now: float, late_by: float = 0.0) -> None:
-        self.lag = max(late_by, LAG_KEPT * self.lag)
+        self.lag = max(min(late_by, self.lag + LAG_STEP_S), LAG_KEPT * self.lag)
         self._heard = {who: at for who, at in self._heard.items() if at > now - SILENT_AFTER_S}
         self._pictures = {n: p for n, p in self._pictures.items() if p[0] > now - PICTURE_KEPT_S}
         speakers = sorted(self._heard, key=lambda speaker: speaker.channel == AUDIENCE)

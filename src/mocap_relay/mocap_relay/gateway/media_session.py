@@ -71,7 +71,7 @@ class MediaSession:
 
     def on_text(self, text: str, now: float) -> None:
         self._limit.count(now, TEXT_COST)
-        message = protocol.from_json(text)
+        message = protocol.from_shallow_json(text)
         if message.get("type") == "looking":
             names, had = field(message, "at", list, []), self._listener.looking_at
             if not all(isinstance(name, str) for name in names):

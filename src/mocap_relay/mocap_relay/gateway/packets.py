@@ -31,6 +31,10 @@ def ping(payload: bytes) -> Packet:
     return Packet(b"", frame(PING, payload))
 
 
+def pong(payload: bytes) -> Packet:
+    return Packet(b"", frame(PONG, payload))
+
+
 def text(kind: str, /, **fields: object) -> Packet:
     payload = to_json({"type": kind, **fields})
     return Packet(payload, frame(TEXT, payload))

@@ -24,7 +24,7 @@ CHAT_BURST = 5
 CHAT_EVERY_S = 2.0
 REACTIONS_PER_SECOND = 2
 PROP_REQUESTS_PER_SECOND = 4
-"""Each is told to everyone. A release is free: there is at most one for each grab."""
+"""Each is told to everyone. Releases are counted apart, so that one can always let go."""
 PROP_REQUEST_BURST = 12
 MOVES_PER_SECOND = 70
 """For a prop in each hand."""
@@ -44,6 +44,7 @@ class Participant:
         self._chats = Allowance(1 / CHAT_EVERY_S, CHAT_BURST)
         self._reactions = Allowance(REACTIONS_PER_SECOND, REACTIONS_PER_SECOND)
         self._prop_requests = Allowance(PROP_REQUESTS_PER_SECOND, PROP_REQUEST_BURST)
+        self._releases = Allowance(2 * PROP_REQUESTS_PER_SECOND, 2 * PROP_REQUEST_BURST)
         self._moves = Allowance(MOVES_PER_SECOND, MOVES_PER_SECOND)
 
     @property
@@ -94,9 +95,10 @@ class Participant:
             presence.one_line(field(message, key, str, "")[:MAX_NAME_LENGTH])
             for key in ("name", "with")
         )
+        allowance = self._releases if action == "release" else self._prop_requests
         if self.in_audience and action != "release" and not self.person.get("place"):
             self.notice("prop", "walk in or take a seat first")
-        elif action != "release" and not self._prop_requests.take(now):
+        elif not allowance.take(now):
             self.notice("prop", f"too fast: {PROP_REQUESTS_PER_SECOND} requests a second")
         else:
             self._ask("prop", now, action=action, prop=prop, other=other)

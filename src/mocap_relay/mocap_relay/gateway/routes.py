@@ -5,19 +5,16 @@ from __future__ import annotations
 import asyncio
 import hmac
 import logging
-from collections import Counter
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-import prometheus_client
 from aiohttp import web
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from mocap_core.errors import MocapError
 from mocap_relay import clock, tokens
+from mocap_relay.gateway import metrics
 from mocap_relay.office import takes
-from mocap_relay.protocol import PERFORMER, Code, Refusal
+from mocap_relay.protocol import Code, Refusal
 from mocap_relay.tokens import Role
 
 if TYPE_CHECKING:
@@ -34,44 +31,12 @@ class Routes:
         self._gateway = gateway
         file = gateway.settings.metrics_secret_file
         self._metrics_secret = tokens.read_secret(file, create=True) if file else None
-        self._registry = prometheus_client.CollectorRegistry()
-        self._registry.register(self)
-        prometheus_client.ProcessCollector(registry=self._registry)
+        self._exporter = metrics.Exporter(gateway)
         self._downloads = 0
         router.add_get("/assets/{name:.*}", self._asset)
         router.add_get("/health", self._health)
         router.add_get("/metrics", self._metrics)
         router.add_get("/takes/{world:.+}/{name:[^/]+}.zip", self._take, allow_head=False)
-
-    def collect(self) -> Iterator[Metric]:
-        """Prometheus calls this at each scrape."""
-        gateway, traffic = self._gateway, self._gateway.meter.traffic
-        for name, about, total in (
-            ("sent_bytes", "Written to WebSockets", traffic.sent_bytes),
-            ("received_bytes", "Read from WebSockets, without framing", traffic.received_bytes),
-            ("refusals", "Connections closed with an error", traffic.refusals),
-        ):
-            yield CounterMetricFamily(f"mocap_{name}", about, total)
-        clients = GaugeMetricFamily("mocap_clients", "Connected here", labels=["world", "role"])
-        behind, performers, objects, linked = (
-            GaugeMetricFamily(f"mocap_{name}", about, labels=["world"])
-            for name, about in (
-                ("clients_behind", "Being skipped until they catch up"),
-                ("performers", "On stage"),
-                ("objects", "Balls and props on stage"),
-                ("linked", "0 while an edge does not hear its relay"),
-            )
-        )
-        for name, world in gateway.worlds.items():
-            roles = Counter(session.grant.role for session in gateway.desks[name].sessions)
-            for role in Role:
-                clients.add_metric([name, role.value], roles[role])
-            bodies = sum(entry["kind"] == PERFORMER for entry in world.scene.roster.values())
-            behind.add_metric([name], world.behind)
-            performers.add_metric([name], bodies)
-            objects.add_metric([name], len(world.scene.roster) - bodies)
-            linked.add_metric([name], gateway.desks[name].linked)
-        yield from (clients, behind, performers, objects, linked)
 
     async def _asset(self, request: web.Request) -> web.StreamResponse:
         self._require(Role.SPECTATOR, request)
@@ -87,10 +52,8 @@ class Routes:
         if not (secret and hmac.compare_digest(given, secret)):
             for world in self._gateway.worlds:
                 self._require(Role.OPERATOR, request, world)
-        return web.Response(
-            body=prometheus_client.generate_latest(self._registry),
-            headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"},
-        )
+        headers = {"Content-Type": metrics.CONTENT_TYPE}
+        return web.Response(body=self._exporter.text(), headers=headers)
 
     async def _take(self, request: web.Request) -> web.StreamResponse:
         world, name = request.match_info["world"], request.match_info["name"]

@@ -14,7 +14,7 @@ from aiohttp import web
 from mocap_core.errors import MocapError
 from mocap_relay import clock, tokens
 from mocap_relay.gateway.assets import Assets
-from mocap_relay.gateway.connection import Connection
+from mocap_relay.gateway.connection import AnySession, Connection
 from mocap_relay.gateway.door import Door
 from mocap_relay.gateway.media_session import MediaSession
 from mocap_relay.gateway.meter import Meter
@@ -88,7 +88,7 @@ class Gateway:
             if error.errno == errno.EADDRINUSE:
                 raise MocapError(f"port {port} is already in use; choose another") from None
             raise MocapError(f"cannot listen on {host} port {port}: {error.strerror}") from None
-        self._tidying = asyncio.create_task(self._tidy())
+        self._tidying = asyncio.create_task(self._keep_tidy())
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -125,7 +125,8 @@ class Gateway:
         try:
             if len(fellows) > (limit := self.settings.max_connections):
                 raise Refusal(Code.TOO_MANY, f"the gateway is full: it takes {limit} connections")
-            await connection.serve(await self._admit(connection, request), self._replace_twin)
+            session = await self._admit(connection, request)
+            await connection.serve(session, partial(self._replace_twin, connection))
         except Refusal as refusal:
             _log.debug("refused %s: %s", request.remote, refusal)
             connection.refuse(refusal)
@@ -134,7 +135,7 @@ class Gateway:
             await connection.close()
         return connection.socket
 
-    async def _admit(self, connection: Connection, request: web.Request) -> Session | MediaSession:
+    async def _admit(self, connection: Connection, request: web.Request) -> AnySession:
         if request.path == "/json":
             return Session.from_query(self.door, request.query, connection.send, clock.now())
         hello = await connection.hello()
@@ -168,36 +169,43 @@ class Gateway:
         for office in self.offices.values():
             office.house.offer_avatars(names)
 
-    async def _tidy(self) -> None:
+    async def _keep_tidy(self) -> None:
         for turn in itertools.count(1):
             await asyncio.sleep(TIDY_PERIOD_S)
             if self.settings.assets and turn % TIDIES_BETWEEN_LISTINGS == 0:
                 self._offer_avatars(await asyncio.to_thread(self.assets.avatars))
-            for pacer in self.pacers.values():
-                pacer.tidy()
-            now = clock.now()
-            for connection in self._connections | self._media_connections:
-                connection.check(now)
-            self.meter.update(now)
-            for desk in self.desks.values():
-                desk.tidy(now)
-            for office in self.offices.values():
-                office.tidy(now)
+            try:
+                self._tidy()
+            except Exception:  # Or tokens would stop expiring, and bodies leaving, without a word
+                _log.exception("the gateway's housekeeping failed")
+
+    def _tidy(self) -> None:
+        for pacer in self.pacers.values():
+            pacer.tidy()
+        now = clock.now()
+        for connection in self._connections | self._media_connections:
+            connection.check(now)
+        self.meter.update(now)
+        for desk in self.desks.values():
+            desk.tidy(now)
+        for office in self.offices.values():
+            office.tidy(now)
 
 
 async def _page(name: str, _: web.Request) -> web.StreamResponse:
     if not (PAGE / name).exists():
         raise web.HTTPNotFound(text="This installation was built without the web page.")
-    # No other site may frame the control room, and so borrow an operator's clicks.
-    framing = {"X-Frame-Options": "SAMEORIGIN"} if name == "control.html" else {}
-    return web.FileResponse(PAGE / name, headers=framing)
+    return web.FileResponse(PAGE / name)
 
 
-async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
+async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
     # The bundle keeps its name across versions.
     response.headers.setdefault("Cache-Control", "no-cache")
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "no-referrer"
+    # Other sites may frame the viewer. In the control room they could borrow an operator's clicks.
+    if request.path not in ("/", "/index.html"):
+        response.headers["X-Frame-Options"] = "SAMEORIGIN"
 
 
 def _tls(settings: GatewaySettings) -> ssl.SSLContext | None:

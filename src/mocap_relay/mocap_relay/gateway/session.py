@@ -110,7 +110,7 @@ class Session:
             self._limit.count(now)
             return
         self._limit.count(now, TEXT_COST)
-        message = protocol.from_json(text)
+        message = protocol.from_shallow_json(text)
         kind = message.get("type")
         if kind == "ping":
             self.send(packets.text("pong", id=field(message, "id", int, 0), time=now))

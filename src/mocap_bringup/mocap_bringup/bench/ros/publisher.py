@@ -26,15 +26,15 @@ class Publisher:
         gc.freeze()
 
     def play(
-        self, avatars: Sequence[int], rate: float, start: float
+        self, avatars: Sequence[int], rate: float, moments: Sequence[float]
     ) -> tuple[list[float], list[float], int]:
-        """A frame for each count in `avatars`, from `start` seconds into the motion.
+        """A frame for each count in `avatars`, of each of these `moments` of the motion.
 
         Returns the frames' stamps, how late this process woke for each, and the events raised.
         """
         names = tuple(f"avatar {number}" for number in range(max(avatars)))
         stamps, lateness, events = [], [], 0
-        poses = self._crowd.at(start, avatars[0])
+        poses = self._crowd.at(moments[0], avatars[0])
         for frame, stamp in enumerate(on_time(len(avatars), rate)):
             stamps.append(stamp)
             lateness.append(time.time() - stamp)
@@ -44,7 +44,7 @@ class Publisher:
                 self._events.publish("bench", time.time_ns())
                 events += 1
             if frame + 1 < len(avatars):
-                poses = self._crowd.at(start + (frame + 1) / rate, avatars[frame + 1])
+                poses = self._crowd.at(moments[frame + 1], avatars[frame + 1])
         return stamps, lateness, events
 
     def close(self) -> None:
