@@ -30,9 +30,9 @@ _DEFAULT_ENVIRONMENT = {
 def require_ros() -> None:
     if sys.platform != "linux" or importlib.util.find_spec("rclpy") is None:
         raise MocapError(
-            "a show needs ROS 2 on Linux, and there is none here. ./mocap and pip install it on "
-            "x86-64 Linux with Python 3.10 to 3.13; elsewhere, source Jazzy or use the image in "
-            "docker/ (see docs/setup.md)"
+            "a show needs ROS 2 on Linux, and there is none here. Install Jazzy and source it, use "
+            "the image in docker/, or install mocap on x86-64 Linux with Python 3.10 to 3.13, "
+            "where it brings ROS along (see docs/setup.md)"
         )
 
 
