@@ -6,10 +6,15 @@ from pathlib import Path
 
 def state_folder() -> Path:
     """For what cannot be made again, such as a calibration."""
-    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "mocap"
+    return _folder("XDG_STATE_HOME", ".local/state")
 
 
 def cache_folder() -> Path:
-    """For what can be fetched or made again. A relative XDG_CACHE_HOME is ignored, as XDG asks."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    return (cache if cache.is_absolute() else Path.home() / ".cache") / "mocap"
+    """For what can be fetched or made again."""
+    return _folder("XDG_CACHE_HOME", ".cache")
+
+
+def _folder(variable: str, usual: str) -> Path:
+    """A relative path is ignored, as XDG asks: it would move with the working directory."""
+    chosen = Path(os.environ.get(variable, ""))
+    return (chosen if chosen.is_absolute() else Path.home() / usual) / "mocap"
