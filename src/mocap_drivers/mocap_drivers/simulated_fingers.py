@@ -3,9 +3,9 @@
 import numpy as np
 
 from mocap_core import fingers, kinematics, quat
-from mocap_core.arrays import Floats, X
+from mocap_core.arrays import Floats, X, Y
 from mocap_core.poses import Poses
-from mocap_drivers.decoding.gloves import PARENTS, WRISTS
+from mocap_drivers.decoding.gloves import ALONG_ARMS, PARENTS, WRISTS, thumb_turns
 
 # A left hand in metres, roughly an adult's: each knuckle from the wrist, and two bones beyond it.
 _LEFT = (
@@ -15,9 +15,14 @@ _LEFT = (
     ((-0.01, 0.08, 0.0), 0.044, 0.028),
     ((-0.03, 0.07, 0.0), 0.036, 0.022),
 )
-_BONES = [bone for knuckle, a, b in _LEFT for bone in (knuckle, (0, a, 0), (0, b, 0))]
+_BONES = [
+    bone
+    for (knuckle, a, b), along in zip(_LEFT, (fingers.THUMBS[0], Y, Y, Y, Y), strict=True)
+    for bone in (knuckle, a * along, b * along)
+]
 _OFFSETS = np.array([(0, 0, 0), *_BONES]) * np.array([[(1, 1, 1)], [(1, -1, 1)]])
 _PHASES = np.arange(2 * len(fingers.FINGERS)).reshape(2, -1) * 0.7
+_THUMBS_ALONG_ARMS = quat.inverse(thumb_turns(ALONG_ARMS))
 
 
 def curls(at_s: float) -> Floats:
@@ -34,6 +39,12 @@ def hands(poses: Poses, at_s: float) -> tuple[Floats, Floats]:
     wrists = poses.rotations[..., WRISTS, None, :]
     positions = poses.positions[..., WRISTS, None, :] + quat.rotate(wrists, places)
     return positions, quat.multiply(wrists, from_wrist)
+
+
+def hands_resting_along_arms(poses: Poses, at_s: float) -> tuple[Floats, Floats]:
+    """The same, from a device whose thumbs are identity alongside the fingers."""
+    positions, rotations = hands(poses, at_s)
+    return positions, quat.multiply(rotations, _THUMBS_ALONG_ARMS)
 
 
 def _angles(at_s: float) -> Floats:

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from harness.captures import assert_same_but_for_the_chest, basketball
 from mocap_core import quat, rig
-from mocap_core.arrays import Y, Z
+from mocap_core.arrays import X, Y, Z, unit
 from mocap_core.motion import Motion
 from mocap_core.motion_files import read_motions
 from mocap_core.poses import Poses
@@ -163,6 +163,21 @@ def test_rest_rotations_are_taken_out(client, export):
     bones = [b._replace(rest=quat.about(Y, 1.0)) if "Hand" in b.name else b for b in export.bones]
     (body,) = client.hear(assets(bones), frame(at_rest(bones))).bodies
     assert quat.angle_between(body.poses.rotations, quat.IDENTITY).max() < 1e-6
+
+
+@pytest.mark.parametrize("ahead", [0, 1.7], ids=["along the fingers", "spread"])
+def test_an_avatars_thumb_points_where_motives_does(client, export, ahead):
+    bones = list(export.bones)
+    for side, out in (("Left", 1), ("Right", -1)):
+        (wrist,) = (bone.id for bone in export.bones if bone.name.endswith(f"{side}Hand"))
+        for finger, n in itertools.product(("Thumb", "Index", "Middle", "Ring", "Pinky"), "123"):
+            offset = 0.03 * np.array([out, 0, ahead * (finger == "Thumb")])
+            name, parent = f"Take_1_{side}Hand{finger}{n}", wrist if n == "1" else len(bones)
+            bones.append(RigidBody(name, len(bones) + 1, parent, offset))
+    (hands,) = client.hear(assets(bones), frame(at_rest(bones))).hands
+    thumbs = Rotation.from_quat(hands.rotations[0, :, 0]).apply(unit(np.array([X + Y, X - Y])))
+    assert_allclose(thumbs, unit(np.array([ahead * X + Y, ahead * X - Y])), atol=1e-6)
+    assert quat.angle_between(hands.rotations[0, :, 1:], quat.IDENTITY).max() < 1e-6
 
 
 def test_a_long_spine_keeps_steady_bones_as_it_bends(client, export):

@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 
 from harness.captures import assert_sound
 from mocap_core import fingers, quat, rig
-from mocap_core.arrays import X, Y, Z
+from mocap_core.arrays import X, Y, Z, unit
 from mocap_drivers.decoding.seats import MOST_SENDERS
 from mocap_drivers.udp import Datagram
 from mocap_drivers.xsens.decoder import Decoder
@@ -165,9 +165,10 @@ def test_incomplete_samples_are_forgotten(port):
     assert port.send(parts(ms=99)[2])
 
 
-def test_the_old_header_has_no_counts_and_no_size(port):
+@pytest.mark.parametrize("kept", [17, 22], ids=["the old header", "no size"])
+def test_the_headers_counts_and_size_are_not_needed(port, kept):
     new = datagram()
-    assert port.send(new[:17] + bytes(7) + new[24:])[0].ids == ("0",)
+    assert port.send(new[:kept] + bytes(24 - kept) + new[24:])[0].ids == ("0",)
 
 
 def turned(position, axis, degrees):
@@ -204,7 +205,10 @@ def test_props_come_before_the_left_hand_and_then_the_right(port, header):
     # The thumb starts at its metacarpal, and a finger's knuckle includes its metacarpal's turn.
     degrees = np.radians([1, 1, 1, 5, 1, 1, 9, 1, 1, 13, 1, 1, 17, 1, 1])
     expected = np.array([quat.about(X, degrees), quat.about(Y, 2 * degrees)])
-    assert quat.angle_between(hands.rotations[0], expected).max() < 1e-6
+    assert quat.angle_between(hands.rotations[0], expected)[:, 3:].max() < 1e-6
+    assert_allclose(
+        2 * np.arccos(hands.rotations[0, :, 1:3, 3]), np.radians([[1, 1], [2, 2]]), 1e-3
+    )
     assert fingers.JOINTS[3] == "index_proximal"
 
     assert (objects.ids, objects.kinds) == (("0/prop1", "0/prop2"), ("prop", "prop"))
@@ -215,6 +219,20 @@ def test_props_come_before_the_left_hand_and_then_the_right(port, header):
     knuckle = native.joints.index("RightSecondPP")
     assert native.joints[native.parents[knuckle]] == "RightSecondMC"
     assert_allclose(own.poses.positions[0, knuckle], (0, -1, 5))
+
+
+@pytest.mark.parametrize("degrees", [(0, 0, 0), (-20, 10, -50)])
+def test_an_avatars_thumb_points_where_the_actors_does(port, degrees):
+    # In a real actor's T-pose, where every segment is identity, the left thumb's joints are at:
+    bones = np.diff([(0.0163, 0.7484, 1.3924), (0.0163, 0.7841, 1.3924)], axis=0) * [[1], [-1]]
+    turns = [Rotation.from_euler("xyz", np.multiply(degrees, n), degrees=True) for n in (1, 2, 3)]
+    glove = [turned((0, 0, 0), "x", 0)] * 20
+    glove[1:4] = [item(24, (0, 0, 0, *np.roll(turn.as_quat(), 1))) for turn in turns]
+    port.send(datagram(BODY + glove * 2, counts=(23, 0, 40)))
+    avatars, thumbs = Rotation.identity(2), unit(np.array([X + Y, X - Y]))
+    for joint, turn in enumerate(turns):
+        avatars *= Rotation.from_quat(port.capture.hands[0].rotations[0, :, joint])
+        assert_allclose(avatars.apply(thumbs), unit(turn.apply(bones)), atol=1e-6)
 
 
 def test_native_joints_are_the_segments_unchanged_and_only_on_request(port):

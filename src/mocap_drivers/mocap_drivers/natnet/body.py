@@ -10,12 +10,14 @@ from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import Bools, Floats, cross
 from mocap_core.poses import Poses
 from mocap_drivers.decoding import sparse_bodies
-from mocap_drivers.decoding.gloves import WRISTS
+from mocap_drivers.decoding.gloves import WRISTS, thumb_turns
 from mocap_drivers.natnet import bone_names
 from mocap_drivers.natnet.hierarchy import Hierarchy
 from mocap_drivers.udp import BadPacket
 
 _TRUNK = ("spine", "chest", "upper_chest", "neck", "head")
+_THUMB_ENDS = [2, 3, 3]
+"""In a hand, whose offset shows the way of each bone of the thumb. The last has no child."""
 
 
 class Body(NamedTuple):
@@ -35,7 +37,7 @@ class BodyMap:
         self._bones = np.array([found.get(joint, 0) for joint in rig.JOINTS])
         self._has_bone = np.array([joint in found for joint in rig.JOINTS])
         fingers = bone_names.find_fingers(names)
-        self._hands = fingers and np.column_stack([self._bones[WRISTS], fingers])
+        self._hands = np.column_stack([self._bones[WRISTS], fingers]) if fingers else None
         self._unrest = quat.inverse(hierarchy.rest)
         self._leftward, self._upward = self._weights(found)
         trunk = [joint for joint in _TRUNK if joint in found]
@@ -70,7 +72,8 @@ class BodyMap:
         if self._hands is None:
             return Body(pose, None)
         measured = bones.confidences[self._hands].min(axis=-1) > rig.LOST
-        return Body(pose, (rotations[self._hands], measured))
+        turns = thumb_turns(offsets[self._hands[:, _THUMB_ENDS]])
+        return Body(pose, (quat.multiply(rotations[self._hands], turns), measured))
 
     def _weights(self, found: dict[str, int]) -> Floats:
         """(2, bones) sums of offsets that point to the skeleton's left and up, when at rest."""

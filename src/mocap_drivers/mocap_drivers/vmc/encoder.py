@@ -17,7 +17,7 @@ def _finger_offsets() -> Floats:
     first_bones = (0.04, 0.04, 0.044, 0.041, 0.032)
     left = []
     for finger, (forward, out), bone in zip(fingers.FINGERS, knuckles, first_bones, strict=True):
-        along = (X + Y) / np.sqrt(2) if finger == "thumb" else Y
+        along = fingers.THUMBS[0] if finger == "thumb" else Y
         left += [forward * X + out * Y, bone * along, 0.65 * bone * along]
     return np.array([left, np.array(left) * [1, -1, 1]])
 

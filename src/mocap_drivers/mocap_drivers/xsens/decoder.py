@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocap_core import rig
+from mocap_core import quat, rig
 from mocap_core.arrays import Bools, Floats, unit
 from mocap_core.frames import BodyFrame, Origin, Stamper, Step
 from mocap_core.poses import Poses
@@ -76,7 +76,7 @@ class Decoder:
         if gloved := [body for body in frame.bodies if len(body.rows) > SEGMENTS]:
             own = _own_joints(frame.origin, segments.GLOVED, gloved)
             measured = own.poses.confidences[:, segments.HANDS].min(axis=-1) > rig.LOST
-            hands = own.poses.rotations[:, segments.HANDS]
+            hands = quat.multiply(own.poses.rotations[:, segments.HANDS], segments.THUMB_TURNS)
             capture.hands.append(hand_frame(frame.origin, own.ids, hands, measured))
             if self._native:
                 capture.native.append((segments.GLOVED, own))

@@ -60,16 +60,14 @@ def parse(data: bytes) -> Packet | None:
     """A pose or metadata packet, or None for a type that we have no use for."""
     if len(data) < HEADER.size or not data.startswith(MAGIC) or not data[4:6].isdigit():
         raise BadPacket(f"{len(data)} bytes starting {data[:6]!r} are not from MVN")
-    _, digits, sample, counter, items, time_ms, character, segments, *_, size = HEADER.unpack_from(
-        data
-    )
+    # The rest of the header means nothing before MVN 2019, and Xsens's own reader trusts no size.
+    _, digits, sample, counter, items, time_ms, character, *_ = HEADER.unpack_from(data)
     kind, payload = digits.decode(), data[HEADER.size :]
     if kind == UNITY:
         raise BadPacket(f"type 05 (Unity 3D) is not supported; in MVN, enable {QUATERNION_OPTION}")
     if kind in ITEMS:
         expected = items * ITEMS[kind].itemsize
-        # Before MVN 2019 the segment count is 0, and the bytes after it mean nothing.
-        if len(payload) < expected or (segments and size != expected):
+        if len(payload) < expected:
             raise BadPacket(f"type {kind} has {items} items, but is {len(data)} bytes long")
         payload = payload[:expected]
     elif kind != METADATA:

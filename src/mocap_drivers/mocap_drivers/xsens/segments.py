@@ -5,6 +5,7 @@ import numpy as np
 from mocap_core import rig
 from mocap_core.arrays import Floats, dot, unit
 from mocap_core.poses import Poses
+from mocap_drivers.decoding.gloves import ALONG_ARMS, thumb_turns
 from mocap_drivers.decoding.native_rigs import chained_rig
 
 # The joint at each segment, in wire order. MVN has one spine segment more: L5 and L3 are `spine`.
@@ -57,6 +58,7 @@ HANDS = np.array(
     ]
 )
 """(2, 16) where each wrist and its `fingers.JOINTS` are in `GLOVED`."""
+THUMB_TURNS = thumb_turns(ALONG_ARMS)
 
 
 def to_rig(positions: Floats, rotations: Floats) -> Poses:

@@ -90,7 +90,8 @@ def _items(poses: Poses, time_s: float, fingers: bool, props: int) -> tuple[Floa
         [rotations, poses.rotations[..., held, :]],
     ]
     if fingers:
-        for part, hands in zip(parts, simulated_fingers.hands(poses, time_s), strict=True):
+        both = simulated_fingers.hands_resting_along_arms(poses, time_s)
+        for part, hands in zip(parts, both, strict=True):
             # The carpus and the metacarpals stay with the wrist.
             gloves = np.repeat(hands[..., 0, :], FINGER_SEGMENTS // 2, axis=-2)
             gloves[..., segments.HANDS[:, 1:] - SEGMENTS, :] = hands[..., 1:, :]
