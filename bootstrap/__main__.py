@@ -4,8 +4,8 @@ import os
 import signal
 import sys
 
+from checkout.errors import SetupError
 from checkout.plan import prepare
-from checkout.steps import SetupError
 
 
 def main() -> int:

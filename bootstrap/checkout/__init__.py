@@ -1,1 +1,1 @@
-"""Set-up of a checkout. It runs before anything is installed, so it uses only the stdlib."""
+"""Sets a checkout up, or makes a wheel of it. Little is installed yet, so it uses the stdlib."""

@@ -10,7 +10,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from checkout.steps import SetupError
+from checkout.errors import SetupError
 
 _PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}"
 _PACKAGES = {
@@ -45,7 +45,8 @@ def choose_ros() -> Ros:
             )
         return Ros.SOURCED
     on_linux_pc = sys.platform == "linux" and platform.machine() == "x86_64"
-    return Ros.WHEELS if on_linux_pc and sys.version_info < (3, 14) else Ros.NONE
+    has_wheels = on_linux_pc and platform.libc_ver()[0] == "glibc" and sys.version_info < (3, 14)
+    return Ros.WHEELS if has_wheels else Ros.NONE
 
 
 def require(*needs: str) -> None:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from checkout import machine
 from checkout.machine import Ros
+from checkout.requirements import lock
 from checkout.steps import Steps, fingerprint
-from checkout.wheels import repair_cmake_exports
+from checkout.wheels import QUICK_BUILD, repair_cmake_exports
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCE = ROOT / "src"
@@ -62,18 +63,15 @@ def _enter_workspace(environment: dict[str, str]) -> None:
     """What colcon's `local_setup.sh` does, which is slow and breaks on a space in the path."""
     for name in ("AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH", "COLCON_PREFIX_PATH"):
         _prepend(environment, name, INSTALL)
+    _prepend(environment, "PATH", INSTALL / "bin")
     _prepend(environment, "LD_LIBRARY_PATH", INSTALL / "lib")
     with_entry_points = (info.parent for info in BUILD.glob("colcon/*/*.egg-info"))
     libraries = (*INSTALL.glob("lib/python*/*-packages"), *with_entry_points)
     _prepend(environment, "PYTHONPATH", *libraries)
 
 
-def _lock(name: str) -> Path:
-    return ROOT / "requirements" / f"{name}.txt"
-
-
 def _install(steps: Steps, *locks: Path) -> None:
-    lists = [part for lock in locks for part in ("--requirement", str(lock))]
+    lists = [part for file in locks for part in ("--requirement", str(file))]
     uv = VENV / "bin" / "uv"
     # Compiled now, or each node would do it as it starts wherever Python may not save the result.
     options = ["--require-hashes", "--compile-bytecode"]
@@ -82,7 +80,7 @@ def _install(steps: Steps, *locks: Path) -> None:
 
 def _install_python_packages(steps: Steps, ros: Ros) -> str:
     """Returns a fingerprint of the result, for the steps that build on it."""
-    interpreter = fingerprint([_lock("uv")], ROOT, sys.base_prefix, sys.version, ros)
+    interpreter = fingerprint([lock("uv")], ROOT, sys.base_prefix, sys.version, ros)
 
     def create() -> None:
         machine.require("venv", *([] if ros is Ros.NONE else ["headers", "c++"]))
@@ -91,11 +89,11 @@ def _install_python_packages(steps: Steps, ros: Ros) -> str:
         shared = ["--system-site-packages"] if ros is Ros.SOURCED else []
         base_python = getattr(sys, "_base_executable", sys.executable)
         steps.run([base_python, "-m", "venv", "--clear", *shared, VENV])
-        steps.run([PYTHON, "-m", "pip", "install", "--require-hashes", "-r", _lock("uv")])
+        steps.run([PYTHON, "-m", "pip", "install", "--require-hashes", "-r", lock("uv")])
 
     steps.ensure("venv", "Creating a virtual environment", interpreter, PYTHON, create)
 
-    locks = [_lock("base"), *([_lock("ros")] if ros is Ros.WHEELS else [])]
+    locks = [lock("base"), *([lock("ros")] if ros is Ros.WHEELS else [])]
     packages = fingerprint(locks, interpreter)
 
     def install() -> None:
@@ -112,9 +110,9 @@ def _install_training_packages(steps: Steps, packages: str) -> None:
     steps.ensure(
         "training",
         "Installing the training libraries",
-        fingerprint([_lock("train")], packages),
+        fingerprint([lock("train")], packages),
         PYTHON,
-        lambda: _install(steps, _lock("train")),
+        lambda: _install(steps, lock("train")),
     )
 
 
@@ -123,9 +121,9 @@ def _bundle_web_page(steps: Steps, environment: dict[str, str]) -> None:
         steps.ensure(
             "node",
             "Installing Node.js",
-            fingerprint([_lock("node")]),
+            fingerprint([lock("node")]),
             VENV / "bin" / "npm",
-            lambda: _install(steps, _lock("node")),
+            lambda: _install(steps, lock("node")),
         )
     steps.ensure(
         "npm",
@@ -152,6 +150,7 @@ def _build_workspace(steps: Steps, environment: dict[str, str], packages: str, r
                 *(f"--base-paths={folder}", f"--build-base={BUILD / 'colcon'}"),
                 *(f"--install-base={INSTALL}", "--merge-install", "--symlink-install", *selection),
                 *("--cmake-args", f"-DPython3_EXECUTABLE={PYTHON}", "-DBUILD_TESTING=OFF"),
+                *(QUICK_BUILD if ros is Ros.WHEELS else ()),
             ],
             environment,
         )

@@ -12,11 +12,9 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from checkout.errors import SetupError
+
 LOG_TAIL_LINES = 25
-
-
-class SetupError(Exception):
-    """Set-up cannot go on. The message says what to do."""
 
 
 def fingerprint(files: Iterable[Path], *facts: object) -> str:

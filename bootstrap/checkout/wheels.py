@@ -1,8 +1,12 @@
-"""Mends the ROS wheels after they are installed."""
+"""Building messages against the ROS wheels."""
 
 import re
 import sysconfig
 from pathlib import Path
+
+QUICK_BUILD = ("-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0")
+"""Most of the time goes on the same headers, again for each message. The locked generators' files
+can be compiled together; another ROS's may not be."""
 
 _BUILDER_NUMPY = re.compile(r'/opt/python/[^";]*/numpy/_?core/include')
 _BUILDER_PYTHON = re.compile(r'/opt/python/[^";/]*/include/python[\d.]+')

@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 from checkout import machine
-from checkout.steps import SetupError, Steps, fingerprint
+from checkout.errors import SetupError
+from checkout.steps import Steps, fingerprint
 from checkout.wheels import repair_cmake_exports
 from harness.processes import wait_for
 

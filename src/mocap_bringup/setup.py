@@ -11,6 +11,7 @@ setup(
     package_data={NAME: ["py.typed"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        ("bin", ["bin/mocap"]),
         (f"share/{NAME}", ["package.xml"]),
         (f"share/{NAME}/launch", [str(file) for file in Path("launch").glob("*.launch.py")]),
         (f"share/{NAME}/shows", [str(file) for file in Path("shows").glob("*.yaml")]),

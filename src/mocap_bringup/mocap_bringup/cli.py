@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from mocap_bringup.arguments import Parser
 from mocap_core.errors import BAD_INPUT, MocapError, unknown
@@ -55,6 +56,13 @@ GROUPS = {
     },
 }
 """Commands that take a second word. Each is a folder in `commands`."""
+PROJECTS = {
+    **{name: name for name in ("matplotlib", "mcap", "numba", "openvr")},
+    "nats": "nats-py",
+    "pythonosc": "python-osc",
+    "sklearn": "scikit-learn",
+}
+"""What pip calls the modules that are most often missing."""
 INTERRUPTED = 130
 
 
@@ -62,10 +70,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A performer's name may hold letters that the terminal's encoding lacks.
         sys.stdout.reconfigure(errors="backslashreplace")
+    _announce_installation()
     try:
         return _dispatch(list(sys.argv[1:] if argv is None else argv))
     except MocapError as error:
         print(f"mocap: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except ModuleNotFoundError as error:
+        print(f"mocap: {_lacking(error.name or '')}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -73,6 +85,24 @@ def main(argv: Sequence[str] | None = None) -> int:
         # A reader such as `head` has had enough. Python would complain as it flushed at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+
+
+def _announce_installation() -> None:
+    """A wheel puts its nodes and messages under Python's prefix, which has no file to source."""
+    if Path(sys.prefix, "share", "mocap_bringup").is_dir():
+        others = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
+        prefixes = dict.fromkeys(filter(None, [sys.prefix, *others]))
+        os.environ["AMENT_PREFIX_PATH"] = os.pathsep.join(prefixes)
+
+
+def _lacking(module: str) -> str:
+    """For a library that an install without ROS, an extra or rosdep leaves out."""
+    library = module.partition(".")[0]
+    if library in ("rclpy", "ament_index_python") or library.endswith(("_msgs", "_srvs")):
+        return f"this command needs ROS 2, and there is no {library} here; see docs/setup.md"
+    if library in PROJECTS:
+        return f"this command needs the Python module {library}: pip install {PROJECTS[library]}"
+    return f"this command needs the Python module {module}, which is not installed"
 
 
 def _dispatch(argv: list[str], choices: Mapping[str, str] = COMMANDS, group: str = "") -> int:
