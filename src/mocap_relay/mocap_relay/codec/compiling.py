@@ -5,6 +5,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numpy.typing import DTypeLike
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -17,9 +19,28 @@ def array(dtype: DTypeLike, dimensions: int = 1, *, readonly: bool = False) -> A
     return numba.types.Array(numba.from_dtype(np.dtype(dtype)), dimensions, "C", readonly=readonly)
 
 
+class _QuickCache(FunctionCache):
+    """numba's own imports the whole compiler first, SciPy included, which was over a quarter of a
+    relay's start. Compiled code needs only the runtime, and a miss imports the rest by itself."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def kernel(*arguments: Any) -> Callable[[F], F]:
     """Compiles at import, for these types only, so that a live show never waits for numba."""
-    return cast(Callable[[F], F], numba.njit([arguments], cache=True, error_model="numpy"))
+
+    def compiled(function: F) -> F:
+        dispatcher: Any = numba.njit(function, error_model="numpy")
+        if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+            dispatcher._cache = _QuickCache(function)
+            dispatcher.compile(arguments)
+            dispatcher.disable_compile()
+        return cast(F, dispatcher)
+
+    return compiled
 
 
 def helper(function: F) -> F:
