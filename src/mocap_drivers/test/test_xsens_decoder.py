@@ -202,13 +202,12 @@ def test_props_come_before_the_left_hand_and_then_the_right(port, header):
     )
     assert (hands.origin, hands.ids) == (frame.origin, frame.ids)
     assert hands.confidences.tolist() == [[1, 1]]
-    # The thumb starts at its metacarpal, and a finger's knuckle includes its metacarpal's turn.
+    # A finger's knuckle includes its metacarpal's turn.
     degrees = np.radians([1, 1, 1, 5, 1, 1, 9, 1, 1, 13, 1, 1, 17, 1, 1])
     expected = np.array([quat.about(X, degrees), quat.about(Y, 2 * degrees)])
     assert quat.angle_between(hands.rotations[0], expected)[:, 3:].max() < 1e-6
-    assert_allclose(
-        2 * np.arccos(hands.rotations[0, :, 1:3, 3]), np.radians([[1, 1], [2, 2]]), 1e-3
-    )
+    bends = quat.angle_between(hands.rotations[0, :, 1:3], quat.IDENTITY)
+    assert_allclose(bends, np.radians([[1, 1], [2, 2]]), atol=1e-6)
     assert fingers.JOINTS[3] == "index_proximal"
 
     assert (objects.ids, objects.kinds) == (("0/prop1", "0/prop2"), ("prop", "prop"))

@@ -116,9 +116,8 @@ class Motive:
         poses = without_chest(poses)
         parts = [poses.positions[:, _JOINTS], poses.rotations[:, _JOINTS]]
         if self._settings.fingers:
-            for index, hands in enumerate(
-                simulated_fingers.hands_resting_along_arms(poses, seconds)
-            ):
+            both = simulated_fingers.hands_resting_along_arms(poses, seconds)
+            for index, hands in enumerate(both):
                 parts[index] = np.hstack([parts[index], hands[:, 0, 1:], hands[:, 1, 1:]])
         positions, rotations = parts
         if self._settings.up == "z":  # Motive's forward, +z, is then -y
