@@ -23,8 +23,16 @@
   <exec_depend>python3-psutil</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
+  <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-pytest-asyncio</test_depend>
+  <test_depend>python3-pytest-timeout</test_depend>
   <test_depend>python3-scipy</test_depend>
+  <test_depend>rcl_interfaces</test_depend>
+  <test_depend>ros2launch</test_depend>
+  <test_depend>ros2run</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -9,13 +9,18 @@
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>mocap_core</exec_depend>
   <exec_depend>mocap_msgs</exec_depend>
-  <exec_depend>python3-lz4</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-serial</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
+  <test_depend>mocap_relay</test_depend>
+  <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-pytest-asyncio</test_depend>
+  <test_depend>python3-pytest-timeout</test_depend>
   <test_depend>python3-scipy</test_depend>
+  <test_depend>python3-yaml</test_depend>
   <test_depend>rosgraph_msgs</test_depend>
 
   <export>

@@ -21,7 +21,11 @@
   <exec_depend>rclpy</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-matplotlib</test_depend>
+  <test_depend>python3-pil</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-pytest-asyncio</test_depend>
+  <test_depend>python3-pytest-timeout</test_depend>
   <test_depend>python3-scipy</test_depend>
 
   <export>

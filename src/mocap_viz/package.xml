@@ -16,7 +16,11 @@
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+  <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-pytest-asyncio</test_depend>
+  <test_depend>python3-pytest-timeout</test_depend>
   <test_depend>python3-scipy</test_depend>
   <test_depend>python3-yaml</test_depend>
   <test_depend>urdfdom_py</test_depend>

@@ -25,7 +25,8 @@ ROS_ON_DEMAND = {
 }
 """Imported only after a check that ROS is there."""
 NOT_IN_ROSDEP = {"mcap", "nats", "foxglove", "pythonosc", "openvr", "jax", "optax"}
-"""Optional libraries that only pip has."""
+NOT_IN_ROSDEP |= {"lz4", "zstandard"}
+"""rosdep has no key for these, and stops at a key that it does not know."""
 
 each_package = pytest.mark.parametrize("package", PACKAGES)
 
