@@ -1,7 +1,9 @@
 """The error for anything a user can put right."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 
 class MocapError(Exception):
@@ -12,6 +14,31 @@ class MocapError(Exception):
 
 
 BAD_INPUT = 2
+
+
+class BrokenFile(MocapError):
+    """What a reader raises. Readers take content, not paths, so `naming` adds the file."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Puts the file, and any line, in front of a reader's error."""
+    try:
+        yield
+    except MocapError as error:
+        line = f":{error.line}" if isinstance(error, BrokenFile) and error.line else ""
+        raise MocapError(f"{path}{line}: {error}") from None
+    except MemoryError:
+        raise MocapError(f"{path}: there is not enough memory to read it; split it") from None
+
+
+def quoted(word: str) -> str:
+    """A piece of a file, short enough for a one-line message."""
+    return repr(word if len(word) <= 40 else word[:37] + "...")
 
 
 def unknown(what: str, name: str, choices: Iterable[str]) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocap_core import kinematics, quat, rig
+from mocap_core import kinematics, limits, quat, rig
 from mocap_core.arrays import Floats
 from mocap_core.poses import Poses
 
@@ -29,6 +29,12 @@ class Motion:
         # Joints lie inside the body: even the lowest is a little above the sole.
         lowest_joint = Poses.t_pose().positions[:, 2].min()
         return float(rest[rig.index("head")] - rest.min() + lowest_joint)
+
+    def steady_times(self, rate: float) -> Floats:
+        """From the first frame's time to the last's, at `rate` a second."""
+        start, end = self.times[[0, -1]]
+        limits.check_resampling(len(self.times), (end - start) * rate, end - start)
+        return np.arange(start, end + 1e-9, 1 / rate)
 
     def at(self, times: Floats | float) -> Poses:
         """Poses between the recorded frames, with bones kept rigid. The ends are held."""

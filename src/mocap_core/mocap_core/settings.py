@@ -6,17 +6,22 @@ Fields may be bool, int, float, str, `Path`, `Path | None`, a tuple of one of th
 
 import dataclasses
 import math
+import os
+import re
+import reprlib
 import types
 import typing
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mocap_core.errors import MocapError, unknown
+from mocap_core.errors import MocapError, quoted, unknown
 
 S = TypeVar("S")
 
 REQUIRED: Any = dataclasses.MISSING
+NO_COMMAS = "write numbers with a decimal point, and no commas"
+_LONGEST_NAME = 255
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -103,13 +108,21 @@ def _convert(value: Any, kind: Any, limits: Mapping[str, Any], folder: Path) -> 
     if container is tuple:
         listed = value if isinstance(value, Sequence) and not isinstance(value, str) else [value]
         if items[-1] is not Ellipsis and len(listed) != len(items):
-            raise ValueError(f"expected a list of {len(items)} values, not {value!r}")
+            raise ValueError(f"expected a list of {len(items)} values, not {reprlib.repr(value)}")
         return tuple(_convert(item, items[0], limits, folder) for item in listed)
     if not isinstance(value, str | int | float | Path):
-        raise ValueError(f"expected one value, not {value!r}")
+        raise ValueError(f"expected one value, not {reprlib.repr(value)}")
     if kind is Path:
-        return (folder / Path(str(value)).expanduser()).absolute()
+        return _path(str(value), folder)
     return scalar(str(value), kind, limits)
+
+
+def _path(text: str, folder: Path) -> Path:
+    if "\0" in text or any(len(name) > _LONGEST_NAME for name in re.split(r"[/\\]", text)):
+        raise ValueError(f"expected a path, not {quoted(text)}")
+    # As written on Windows. Once it is absolute, it has been through here.
+    text = text if Path(text).is_absolute() else text.replace("\\", "/")
+    return (folder / os.path.expanduser(text)).absolute()  # noqa: PTH111 Path's raises for ~nobody
 
 
 def _mapping(value: Any) -> dict[str, str]:
@@ -117,7 +130,7 @@ def _mapping(value: Any) -> dict[str, str]:
         return dict(value)
     if isinstance(value, list) and all(isinstance(pair, str) and "=" in pair for pair in value):
         return dict(pair.split("=", 1) for pair in value)
-    raise ValueError(f"expected pairs of names, such as {{a: b}}, not {value!r}")
+    raise ValueError(f"expected pairs of names, such as {{a: b}}, not {reprlib.repr(value)}")
 
 
 def scalar(text: str, kind: type, limits: Mapping[str, Any]) -> Any:
@@ -135,7 +148,9 @@ def scalar(text: str, kind: type, limits: Mapping[str, Any]) -> Any:
     except ValueError:
         number = math.nan
     if not abs(number) < math.inf:
-        raise ValueError(f"expected a {'whole ' if kind is int else ''}number, not {text!r}")
+        hint = f"; {NO_COMMAS}" if re.fullmatch(r"-?[\d.]+(,[\d.]+)+", text) else ""
+        what = "a whole number" if kind is int else "a number"
+        raise ValueError(f"expected {what}, not {quoted(text)}{hint}")
     if number < limits["low"]:
         raise ValueError(f"must be at least {limits['low']}, not {text}")
     if number > limits["high"]:

@@ -1,82 +1,89 @@
-"""Files as people really save them: compressed or not, in whichever encoding an editor chose."""
+"""Reading users' files, packed with xz or not, and replacing them safely."""
 
-import codecs
+import io
+import json
 import lzma
 import os
 import secrets
+import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from mocap_core.errors import MocapError
-
-MAX_BYTES = 512 * 2**20
-"""Over two hours of a 60-joint BVH at 120 Hz. It bounds what a small .xz can unpack to."""
+from mocap_core import limits
+from mocap_core.errors import BrokenFile, MocapError, naming
 
 _XZ_MAGIC = b"\xfd7zXZ\x00"
-_BLOCK = 2**20
-_MARKS = (  # UTF-32's little-endian mark starts with UTF-16's, so it goes first.
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_bytes: int = limits.DOCUMENT_BYTES) -> str:
     """The file's text, with every line ending in "\\n". Errors name the file."""
-    return decode(read_bytes(path), path)
+    content = read_bytes(path, most_bytes)
+    with naming(path):
+        return decode(content)
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most_bytes: int = limits.RECORDING_BYTES) -> bytes:
     """The file's content, unpacked if it is xz."""
     try:
-        with path.open("rb") as file, lzma.LZMAFile(file) as unpacked:
-            packed = file.peek(len(_XZ_MAGIC)).startswith(_XZ_MAGIC)
-            source = unpacked if packed else file
-            blocks, size = [], 0
-            while block := source.read(_BLOCK):
-                blocks.append(block)
-                size += len(block)
-                if size > MAX_BYTES:
-                    raise MocapError(f"{path}: holds more than {MAX_BYTES >> 20} MB; split it")
-            return b"".join(blocks)
+        with path.open("rb") as file, naming(path):
+            return _content(file, most_bytes)
     except (lzma.LZMAError, EOFError):
         raise MocapError(f"{path}: the xz data is damaged or cut short") from None
     except OSError as error:
-        raise MocapError(f"cannot read {path}: {error.strerror or error}") from None
+        raise cannot_read(path, error) from None
 
 
-def decode(content: bytes, path: Path) -> str:
-    """Text from UTF-8, UTF-16, UTF-32 or Windows-1252. `path` is for error messages."""
-    encoding = _encoding(content)
+def _content(file: io.BufferedReader, most_bytes: int) -> bytes:
+    size, content = os.fstat(file.fileno()).st_size, io.BytesIO()
+    amount = (
+        f"{most_bytes // limits.MB} MB" if most_bytes >= limits.MB else f"{most_bytes >> 10} kB"
+    )
+    too_large = BrokenFile(f"holds more than {amount}, the limit for such a file")
+    if size > most_bytes:
+        raise too_large
+    packed = file.peek(len(_XZ_MAGIC)).startswith(_XZ_MAGIC)
+    with lzma.LZMAFile(file) if packed else file as source:
+        while block := source.read(limits.MB):
+            content.write(block)
+            if content.tell() > most_bytes:
+                raise too_large
+            if packed and content.tell() > (most := limits.unpacked_bytes(size)):
+                raise BrokenFile(f"unpacks to more than {most // limits.MB} MB; unpack it yourself")
+    return content.getvalue()
+
+
+def decode(content: bytes) -> str:
+    """Text from UTF-8, UTF-16 or UTF-32. Nothing in a file tells one code page from another."""
     try:
-        text = content.decode(encoding)
+        text = io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)).read()
     except UnicodeDecodeError as error:
-        if encoding != "utf-8":
-            line = content[: error.start].decode(encoding, "replace").count("\n") + 1
-            raise MocapError(f"{path}:{line}: the text is damaged ({error.reason})") from None
-        text = content.decode("cp1252", "replace")
+        line = error.object[: error.start].decode(error.encoding).count("\n") + 1
+        raise BrokenFile("not Unicode text; if it is text, save it as UTF-8", line) from None
     # DOS programs end a file with Ctrl-Z, and a recorder that crashes can leave zeros.
     text = text.rstrip("\x1a\0")
     if "\0" in text:
-        raise MocapError(f"{path}: not a text file")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        raise BrokenFile("not a text file")
+    return text
 
 
-def _encoding(content: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows itself by the zero in every other byte of its ASCII.
-    even, odd = content[0:200:2], content[1:200:2]
-    if odd.count(0) > len(odd) / 2 and 0 not in even:
-        return "utf-16-le"
-    if even.count(0) > len(even) / 2 and 0 not in odd:
-        return "utf-16-be"
-    return "utf-8"
+def cannot_read(path: Path, error: OSError) -> MocapError:
+    """With a hint if the path would have worked on Windows or macOS."""
+    cause = error.strerror or str(error)
+    if isinstance(error, FileNotFoundError):
+        missing = next((each for each in (path, *path.parents) if each.parent.exists()), path)
+        with suppress(OSError):
+            for other in missing.parent.iterdir():
+                if other.name != missing.name and _folded(other.name) == _folded(missing.name):
+                    cause += (
+                        f"; {other.name!r} differs only in letter case or how accents are coded"
+                    )
+    return MocapError(f"cannot read {path}: {cause}")
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 @contextmanager

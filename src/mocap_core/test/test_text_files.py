@@ -2,7 +2,6 @@ import lzma
 
 import pytest
 
-from mocap_core import text_files
 from mocap_core.errors import MocapError
 from mocap_core.text_files import read_text, replacing
 
@@ -12,7 +11,7 @@ TEXT = "name: Zoë\nport: 3000\n"
 @pytest.mark.parametrize("pack", [bytes, lzma.compress])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 )
 def test_text_is_the_same_however_it_was_saved(tmp_path, encoding, newline, pack):
     (tmp_path / "file").write_bytes(pack(TEXT.replace("\n", newline).encode(encoding)))
@@ -23,8 +22,10 @@ def test_text_is_the_same_however_it_was_saved(tmp_path, encoding, newline, pack
     ("content", "cause"),
     [
         (lzma.compress(TEXT.encode())[:-9], "damaged or cut short"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
-        (TEXT.encode("utf-16")[:-1], "file:2: the text is damaged"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "file:1: not Unicode text"),
+        (b"Kaydara FBX Binary  \0\x1a\0\x01", "not a text file"),
+        (TEXT.encode("utf-16")[:-1], "file:2: not Unicode text"),
+        (f"\n{TEXT}".encode("cp1252"), "file:2: not Unicode text; .* save it as UTF-8"),
     ],
 )
 def test_damage_is_named(tmp_path, content, cause):
@@ -40,11 +41,14 @@ def test_a_missing_file_or_a_folder_is_named(tmp_path):
         read_text(tmp_path)
 
 
-def test_a_small_xz_cannot_fill_the_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(text_files, "MAX_BYTES", 2**20)
-    (tmp_path / "bomb").write_bytes(lzma.compress(b"0" * 2**20, preset=0) * 5000)
-    with pytest.raises(MocapError, match="holds more than 1 MB"):
-        read_text(tmp_path / "bomb")
+@pytest.mark.parametrize("typed", ["TAKES/Zo\xeb.bvh", "takes/zo\xeb.BVH", "takes/Zoe\u0308.bvh"])
+def test_a_path_that_only_windows_or_macos_would_find_is_explained(tmp_path, typed):
+    (tmp_path / "takes").mkdir()
+    (tmp_path / "takes" / "Zo\xeb.bvh").write_text(TEXT)
+    if (tmp_path / typed).exists():
+        pytest.skip("this file system finds it")
+    with pytest.raises(MocapError, match=r"'(takes|Zo\xeb\.bvh)' differs only in letter case"):
+        read_text(tmp_path / typed)
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):

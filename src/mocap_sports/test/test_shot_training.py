@@ -72,7 +72,7 @@ def test_labels_are_read_as_spreadsheets_write_them(tmp_path, text):
         ("a.csv,shot_release,1", "no header"),
         ("clip,event,time", "no labels"),
         ("clip,event,time\na.csv,shot_release,soon", "line 2: time must be a number"),
-        ("clip,event,time\na.csv,shot_release,1,5", "more cells than columns"),
+        ("clip,event,time\na.csv,shot_release,1,5", "4 cells, but the header has 3"),
         ("clip,event,frame\na.csv,shot_release,5", "needs the recording's fps"),
         ("clip,event,time,version\na.csv,shot_release,1,2", "has version 2"),
         ("clip,event,time\na.csv,shot_relese,1", "did you mean 'shot_release'"),

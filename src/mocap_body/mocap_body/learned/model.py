@@ -1,23 +1,18 @@
 """A trained network and the skeleton that it poses, as one NPZ file."""
 
-import io
-import zipfile
-import zlib
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from mocap_body.learned import network
-from mocap_core import rig, text_files
+from mocap_core import npz_files, rig, text_files
 from mocap_core.arrays import Floats
-from mocap_core.errors import MocapError
+from mocap_core.errors import BrokenFile, MocapError
 
 FORMAT = "mocap-body-model"
 VERSION = 1
 SHIPPED = Path(__file__).with_name("weights.npz")
-
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError)
 
 
 class Model(NamedTuple):
@@ -37,18 +32,14 @@ def save(path: Path, model: Model) -> None:
 
 def is_model(path: Path) -> bool:
     """Whether the file was written by `save`, in this version or another."""
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            return str(archive["format"]) == FORMAT
-    except (*_DAMAGE, OSError):
-        return False
+    return npz_files.has_format(path, FORMAT)
 
 
 def load(path: Path = SHIPPED) -> Model:
     content = text_files.read_bytes(path)
     shapes = {**network.SHAPES, "offsets": (rig.COUNT, 3)}
     try:
-        with np.lib.npyio.NpzFile(io.BytesIO(content)) as archive:
+        with npz_files.opened(content) as archive:
             if "format" not in archive or str(archive["format"]) != FORMAT:
                 raise MocapError(f"{path}: not a model written by mocap train body")
             if (version := int(archive["version"])) != VERSION:
@@ -57,8 +48,8 @@ def load(path: Path = SHIPPED) -> Model:
                 )
             arrays = {name: archive[name].astype(np.float32) for name in shapes}
             about = str(archive["about"])
-    except _DAMAGE:
-        raise MocapError(f"{path}: not a model written by mocap train body, or damaged") from None
+    except BrokenFile as error:
+        raise MocapError(f"{path}: not a model written by mocap train body: {error}") from None
     for name, shape in shapes.items():
         if arrays[name].shape != shape or not np.isfinite(arrays[name]).all():
             raise MocapError(f"{path}: {name} is not an array of {shape} finite numbers")

@@ -1,9 +1,6 @@
 """The motions to choose from and the network that guides the choice, as one NPZ file."""
 
 import functools
-import io
-import zipfile
-import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,15 +8,13 @@ import numpy as np
 
 from mocap_body.learned import senses
 from mocap_body.matching import features, search
-from mocap_core import rig, text_files
+from mocap_core import npz_files, rig, text_files
 from mocap_core.arrays import Floats, Ints
-from mocap_core.errors import MocapError
+from mocap_core.errors import BrokenFile, MocapError
 from mocap_core.user_folders import cache_folder
 
 FORMAT = "mocap-matching-database"
 VERSION = 1
-
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, OSError)
 
 RATE = 30
 HIDDEN = 96
@@ -71,11 +66,7 @@ def save(path: Path, database: Database) -> None:
 
 def is_database(path: Path) -> bool:
     """Whether the file was written by `save`, in this version or another."""
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            return str(archive["format"]) == FORMAT
-    except _DAMAGE:
-        return False
+    return npz_files.has_format(path, FORMAT)
 
 
 def load(path: Path | None = None) -> Database:
@@ -94,7 +85,7 @@ def load(path: Path | None = None) -> Database:
 def _read(path: Path, _changed_ns: int) -> Database:
     again = "make it again with mocap train matching"
     try:
-        with np.lib.npyio.NpzFile(io.BytesIO(text_files.read_bytes(path))) as archive:
+        with npz_files.opened(text_files.read_bytes(path)) as archive:
             if "format" not in archive or str(archive["format"]) != FORMAT:
                 raise MocapError(f"{path}: not a database written by mocap train matching")
             if (version := int(archive["version"])) != VERSION:
@@ -103,11 +94,11 @@ def _read(path: Path, _changed_ns: int) -> Database:
                     f"{VERSION}; {again}"
                 )
             database = Database(*(archive[name] for name in Database._fields))
-            if _is_sound(database):
-                return database
-    except _DAMAGE:
-        pass
-    raise MocapError(f"{path}: not a matching database, or damaged; {again}")
+            if not _is_sound(database):
+                raise BrokenFile("its arrays are damaged")
+            return database
+    except BrokenFile as error:
+        raise MocapError(f"{path}: not a matching database: {error}; {again}") from None
 
 
 def _is_sound(database: Database) -> bool:

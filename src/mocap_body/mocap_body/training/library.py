@@ -78,7 +78,7 @@ def _is_usable(motion: Motion) -> bool:
 
 
 def _clip(motion: Motion) -> Clip:
-    times = np.arange(motion.times[0], motion.times[-1], 1 / RATE)
+    times = motion.steady_times(RATE)
     poses = motion.at(times)
     positions = poses.positions * rig.REST_HEAD_HEIGHT / motion.head_height
     positions[..., :2] -= positions[0, 0, :2].copy()

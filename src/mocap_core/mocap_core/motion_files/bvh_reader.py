@@ -6,15 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mocap_core import kinematics, quat
+from mocap_core import limits, quat, rig, tables
 from mocap_core.arrays import Floats, length
+from mocap_core.errors import BrokenFile, quoted
 from mocap_core.motion_files import numbers
 from mocap_core.motion_files.clip import END_SITE, Clip
-from mocap_core.motion_files.problems import BrokenFile, quoted
-
-MAX_JOINTS = 2000
-MAX_JOINT_FRAMES = 50_000_000
-"""Joints without channels take no room in a file, but they do in memory."""
 
 _START = re.compile(r"^[^\S\n]*(HIERARCHY\b|ROOT[^\S\n]+\S.*\s*\{)", re.IGNORECASE | re.MULTILINE)
 _WORD = re.compile(r"[{}]|[^\s{}]+")
@@ -39,8 +35,8 @@ def is_bvh(text: str) -> bool:
 def read_bvh(text: str) -> tuple[list[Clip], list[str]]:
     """A clip for each ROOT, and warnings."""
     start = _START.search(text)
-    lines = text.split("\n")
-    words = _Words(lines, text.count("\n", 0, start.start()) if start else 0)
+    rows = _content(text, start.start() if start else 0)
+    words = _Words(rows)
     skeletons = _hierarchy(words)
     columns = {
         column: f"{joint.name} {channel.capitalize()}"
@@ -48,11 +44,13 @@ def read_bvh(text: str) -> tuple[list[Clip], list[str]]:
         for joint in joints
         for column, channel in joint.channels.items()
     }
-    rows = _content(lines, words.line)
     promised, frame_time = _timing(rows, words.line)
-    values = _frames(rows, [columns[column] for column in sorted(columns)], len(lines))
-    if len(values) * sum(map(len, skeletons)) > MAX_JOINT_FRAMES:
-        raise BrokenFile(f"{len(values)} frames of this many joints are too many; split the file")
+    # Joints without channels take no room in a file, but they do in memory. So do the rig's.
+    size = sum(max(len(joints), rig.COUNT) for joints in skeletons)
+    most_frames = (1_000_000 + len(text) // 4) // size
+    values = _frames(rows, [columns[column] for column in sorted(columns)], most_frames)
+    if not len(values):
+        raise BrokenFile("there are no frames", text.count("\n") + 1)
     warnings = []
     if promised != len(values):
         warnings.append(f"the header promises {promised} frames, but there are {len(values)}")
@@ -60,21 +58,21 @@ def read_bvh(text: str) -> tuple[list[Clip], list[str]]:
     return [_clip(joints, times, values) for joints in skeletons], warnings
 
 
-def _content(lines: list[str], start: int) -> Iterator[tuple[int, str]]:
-    """The lines after the first `start`, numbered, without blank ones and comments."""
-    for index in range(start, len(lines)):
-        line = lines[index].strip()
+def _content(text: str, start: int) -> Iterator[tuple[int, str]]:
+    """The lines from an index on, numbered, without blank ones and comments."""
+    for number, written in tables.lines(text, start):
+        line = written.strip()
         if line and not line.startswith(("#", "//")):
-            yield index + 1, line
+            yield number, line
 
 
 class _Words:
     """The words of the hierarchy, and the line that the latest came from."""
 
-    def __init__(self, lines: list[str], start: int) -> None:
-        self._lines = _content(lines, start)
+    def __init__(self, lines: Iterator[tuple[int, str]]) -> None:
+        self._lines = lines
         self._rest: list[str] = []
-        self.line = start + 1
+        self.line = 1
 
     def take(self, expected: str) -> str:
         while not self._rest:
@@ -109,8 +107,8 @@ def _hierarchy(words: _Words) -> list[list[_Joint]]:
         if keyword in (("JOINT", "END", "ENDSITE") if inside else ("ROOT",)):
             if not inside:
                 skeletons.append(joints := [])
-            if (count := count + 1) > MAX_JOINTS:
-                raise BrokenFile(f"more than {MAX_JOINTS} joints", line)
+            if (count := count + 1) > limits.JOINTS:
+                raise BrokenFile(f"more than {limits.JOINTS} joints", line)
             name = words.name() or f"joint{len(joints)}"
             name = END_SITE if keyword.startswith("END") else name
             joints.append(_Joint(name, inside[-1] if inside else -1, line))
@@ -165,37 +163,37 @@ def _timing(rows: Iterator[tuple[int, str]], line: int) -> tuple[int, float]:
             raise BrokenFile(f"expected '{heading}:' and a number, not {found}", line)
         values.append(numbers.number(match[2], heading, line))
     frames, frame_time = values
-    if not 1e-5 <= frame_time <= 10:
+    if not limits.SHORTEST_STEP_S <= frame_time <= 10:
         raise BrokenFile(f"Frame Time must be the seconds between frames, not {frame_time:g}", line)
     # "0.008333" means 120 Hz. Taken at its word, it would drift by 0.14 s an hour.
     rate = round(1 / frame_time)
     return int(frames), 1 / rate if abs(rate * frame_time - 1) < 1e-4 else frame_time
 
 
-def _frames(rows: Iterator[tuple[int, str]], columns: list[str], last_line: int) -> Floats:
-    frames: list[Floats] = []
-    for line, text in rows:
+def _frames(rows: Iterator[tuple[int, str]], columns: list[str], most: int) -> Floats:
+    table, count = bytearray(), 0
+    for count, (line, text) in enumerate(rows, start=1):
         words = text.replace(",", ".").split()
         if len(words) != len(columns):
             raise BrokenFile(
-                f"frame {len(frames) + 1} has {len(words)} values, "
+                f"frame {count} has {len(words)} values, "
                 f"but the skeleton has {len(columns)} channels",
                 line,
             )
-        frames.append(numbers.row(words, columns, line))
-    if not frames:
-        raise BrokenFile("there are no frames", last_line)
-    return np.array(frames)
+        if count > most:
+            raise BrokenFile(f"more than {most} frames, with hardly a channel in each", line)
+        table += numbers.row(words, columns, line).tobytes()
+    return np.frombuffer(table).reshape(count, len(columns))
 
 
 def _clip(joints: list[_Joint], times: Floats, values: Floats) -> Clip:
-    parents = tuple(joint.parent for joint in joints)
+    """A joint at a time, so that only the result is ever held for all of them."""
     offsets = np.array([joint.offset for joint in joints])
-    shifts = np.tile(offsets, (len(times), 1, 1))
-    local = quat.identity(len(times), len(joints))
+    positions, rotations = (np.empty((len(times), len(joints), width)) for width in (3, 4))
     for index, joint in enumerate(joints):
         turns = {c: name[0] for c, name in joint.channels.items() if name.endswith("rotation")}
-        local[:, index] = quat.from_euler("".join(turns.values()), np.radians(values[:, [*turns]]))
+        turn = quat.from_euler("".join(turns.values()), np.radians(values[:, [*turns]]))
+        shift = np.tile(offsets[index], (len(times), 1))
         moves = {c: name[0] for c, name in joint.channels.items() if name.endswith("position")}
         if moves:
             axes = ["xyz".index(axis) for axis in moves.values()]
@@ -203,9 +201,11 @@ def _clip(joints: list[_Joint], times: Floats, values: Floats) -> Clip:
             # Most exporters write the whole translation; some, only its change from OFFSET.
             offset = offsets[index, axes]
             is_change = index > 0 and np.percentile(length(moved), 99) < 0.25 * length(offset)
-            shifts[:, index, axes] = moved + offset if is_change else moved
-    rotations = kinematics.to_world(local, parents)
-    positions = kinematics.forward(shifts[:, 0], rotations, shifts, parents)
-    return Clip(
-        tuple(joint.name for joint in joints), parents, offsets, times, positions, rotations
-    )
+            shift[:, axes] = moved + offset if is_change else moved
+        if index:
+            above = rotations[:, joint.parent]
+            shift = positions[:, joint.parent] + quat.rotate(above, shift)
+            turn = quat.multiply(above, turn)
+        positions[:, index], rotations[:, index] = shift, turn
+    names, parents = zip(*((joint.name, joint.parent) for joint in joints), strict=True)
+    return Clip(names, parents, offsets, times, positions, rotations)

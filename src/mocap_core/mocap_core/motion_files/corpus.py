@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mocap_core import kinematics
+from mocap_core import kinematics, limits
 from mocap_core.arrays import Floats, Z, length, unit
+from mocap_core.errors import BrokenFile
 from mocap_core.motion import Motion
 from mocap_core.motion_files import space
 from mocap_core.motion_files.clip import Clip
 from mocap_core.motion_files.numbers import LARGEST
 from mocap_core.motion_files.options import BvhOptions
-from mocap_core.motion_files.problems import BrokenFile
 from mocap_core.motion_files.retarget import retarget
 from mocap_core.poses import Poses
 
@@ -75,6 +75,8 @@ def _on_the_floor(poses: Poses) -> Poses:
 def _clip(archive: Mapping[str, Any], frames: int, fps: float) -> Clip:
     names = tuple(map(str, archive["joint_names"]))
     parents = tuple(map(int, archive["parents"]))
+    if len(names) > limits.JOINTS:
+        raise BrokenFile(f"more than {limits.JOINTS} joints")
     ordered = all(0 <= parent < joint for joint, parent in enumerate(parents[1:], start=1))
     if len(parents) != len(names) or parents[:1] != (-1,) or not ordered:
         raise BrokenFile("parents must give each joint an earlier one, and the first -1")

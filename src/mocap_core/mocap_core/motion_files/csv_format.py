@@ -1,9 +1,8 @@
 """Motions as a table: a row for each performer and frame."""
 
-import csv
 import heapq
-import io
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import IO
 
@@ -11,13 +10,14 @@ import numpy as np
 
 from mocap_core import quat, rig
 from mocap_core.arrays import Bools, Floats, length, unit
+from mocap_core.errors import BrokenFile, quoted
 from mocap_core.motion import Motion
 from mocap_core.motion_files import numbers
-from mocap_core.motion_files.problems import BrokenFile, quoted
 from mocap_core.motion_files.reels import Reel
 from mocap_core.motion_files.rigid import at_ease
 from mocap_core.motion_files.space import body_scale
 from mocap_core.poses import Poses
+from mocap_core.tables import HEAD_CHARACTERS, Table
 
 _FIELDS = ("x", "y", "z", "qx", "qy", "qz", "qw")
 _POSE_COLUMNS = tuple(f"{joint}_{field}" for joint in rig.JOINTS for field in _FIELDS)
@@ -53,14 +53,15 @@ def _rows(reel: Reel, with_confidences: bool) -> Iterator[tuple[float, str]]:
 
 
 def is_csv(text: str) -> bool:
-    return _HEADER.search(text[:20_000]) is not None
+    return _HEADER.search(text[:HEAD_CHARACTERS]) is not None
 
 
 def read_csv(text: str, performer: str) -> list[Motion]:
     """`performer` names the rows that name nobody."""
-    rows = _table(text)
-    line, header = next(rows)
-    names = [re.sub(r"[ -]", "_", cell.lower()) for cell in header]
+    header = _HEADER.search(text)
+    assert header, "is_csv comes first"
+    table = Table(text, header)
+    line, names = table.line, table.names
     for column in COLUMNS:
         if names.count(column) > 1:
             raise BrokenFile(f"there are two columns named {column}", line)
@@ -71,13 +72,13 @@ def read_csv(text: str, performer: str) -> list[Motion]:
     known = (*COLUMNS, *_CONFIDENCE_COLUMNS)
     needed = max(names.index(column) for column in known if column in names) + 1
     frames: dict[str, dict[float, Floats]] = {}
-    for line, cells in rows:
-        if cells == header:
-            continue
-        if len(cells) < needed or any(cells[len(header) :]):
-            raise BrokenFile(f"{len(cells)} cells, but the header has {len(header)}", line)
+    for cells in table:
+        line = table.line
+        if len(cells) < needed:
+            raise table.wrong_width(cells)
         name = cells[names.index("performer")] if "performer" in names else ""
         name = name[1:] if name.startswith("'") and _FORMULA.match(name) else name or performer
+        name = unicodedata.normalize("NFC", name)
         time = numbers.number(cells[names.index("time")], "time", line)
         values = _joints([cells[index] for index in wanted], line)
         for joint, index in rated.items():
@@ -90,24 +91,6 @@ def read_csv(text: str, performer: str) -> list[Motion]:
         raise BrokenFile("there are no rows below the header", line)
     start = min(min(times) for times in frames.values())
     return [_motion(name, by_time, start) for name, by_time in frames.items()]
-
-
-def _table(text: str) -> Iterator[tuple[int, list[str]]]:
-    """The header and the rows below it that hold something, with their line numbers."""
-    header = _HEADER.search(text)
-    assert header, "is_csv comes first"
-    above = text.count("\n", 0, header.start())
-    delimiter = max(",;\t|", key=header[0].count)
-    reader = csv.reader(
-        io.StringIO(text[header.start() :]), delimiter=delimiter, skipinitialspace=True
-    )
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells[1:]) or reader.line_num == 1 or (any(cells) and cells[0][0] != "#"):
-                yield above + reader.line_num, cells
-    except csv.Error as error:
-        raise BrokenFile(f"broken CSV: {error}", above + reader.line_num) from None
 
 
 def _joints(cells: list[str], line: int) -> Floats:
@@ -125,10 +108,10 @@ def _joints(cells: list[str], line: int) -> Floats:
 
 def _motion(performer: str, by_time: dict[float, Floats], start: float) -> Motion:
     times = sorted(by_time)
-    values = np.array([by_time[time] for time in times])
+    values = np.array([by_time.pop(time) for time in times])
     known: Bools = length(values[..., 3:7])[..., 0] > 0
-    rotations = np.where(known[..., None], unit(values[..., 3:7]), quat.IDENTITY)
-    poses = Poses(values[..., :3].copy(), rotations, values[..., 7])
+    poses = Poses(values[..., :3].copy(), unit(values[..., 3:7]), values[..., 7].copy())
+    poses.rotations[~known] = quat.IDENTITY
     fullest = int(known.sum(axis=1).argmax())
     scale = body_scale(poses[fullest : fullest + 1]) or 1
     for joint, parent in enumerate(rig.PARENTS[1:], start=1):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mocap_core.errors import MocapError
 from mocap_core.motion import Motion
-from mocap_core.motion_files.files import performer_name, read_motions
+from mocap_core.motion_files.files import SUFFIXES, read_motions
 from mocap_core.motion_files.options import BvhOptions
 from mocap_core.takes import is_take
 
@@ -21,7 +21,8 @@ def read_all(
             continue
         before = len(motions)
         for file in sorted(path.rglob("*")):
-            if file.is_file() and performer_name(file) != file.name:
+            # macOS leaves a "._" file beside each that it copies.
+            if file.is_file() and file.suffix.lower() in SUFFIXES and file.name[:2] != "._":
                 try:
                     motions += read_motions(file, options)
                 except MocapError as error:

@@ -1,21 +1,18 @@
 """Motions as NumPy arrays, exactly. Any NumPy can load the file, with no pickle."""
 
-import io
 import zipfile
-import zlib
 from collections.abc import Mapping, Sequence
 from typing import IO, Any
 
 import numpy as np
 
-from mocap_core import rig
+from mocap_core import npz_files, rig
+from mocap_core.errors import BrokenFile
 from mocap_core.motion import Motion
 from mocap_core.motion_files import corpus
 from mocap_core.motion_files.numbers import LARGEST
-from mocap_core.motion_files.problems import BrokenFile
 from mocap_core.motion_files.reels import Reel
 from mocap_core.poses import Poses
-from mocap_core.text_files import MAX_BYTES
 
 FORMAT = "mocap-motion"
 VERSION = 1
@@ -28,10 +25,6 @@ _FRAME_SHAPES = {
 }
 PASSES = len(_FRAME_SHAPES)
 """How often `write_npz` goes through the frames."""
-
-
-def is_npz(content: bytes) -> bool:
-    return content.startswith(b"PK\x03\x04")
 
 
 def write_npz(file: IO[bytes], reels: Sequence[Reel]) -> None:
@@ -61,21 +54,11 @@ def write_npz(file: IO[bytes], reels: Sequence[Reel]) -> None:
 
 def read_npz(content: bytes) -> tuple[list[Motion], list[corpus.Segment]]:
     """The motions, and where each came from if the file is a corpus."""
-    try:
-        with np.load(io.BytesIO(content)) as archive:
-            if sum(entry.file_size for entry in archive.zip.infolist()) > 4 * MAX_BYTES:
-                raise BrokenFile(f"holds more than {4 * MAX_BYTES >> 20} MB; split it")
-            if corpus.is_corpus(archive):
-                segments = corpus.segments_of(archive)
-                return [segment.motion for segment in segments], segments
-            return _motions(archive), []
-    except KeyError as error:
-        raise BrokenFile(f"an array is missing: {error.args[0]}") from None
-    except (
-        *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
-        *(ValueError, TypeError, AttributeError, MemoryError),  # From NumPy, on a lying header
-    ) as error:
-        raise BrokenFile(f"the NPZ data is damaged: {str(error).partition(chr(10))[0]}") from None
+    with npz_files.opened(content) as archive:
+        if corpus.is_corpus(archive):
+            segments = corpus.segments_of(archive)
+            return [segment.motion for segment in segments], segments
+        return _motions(archive), []
 
 
 def _motions(archive: Mapping[str, Any]) -> list[Motion]:
@@ -93,7 +76,7 @@ def _motions(archive: Mapping[str, Any]) -> list[Motion]:
         or bounds[0]
     ):
         raise BrokenFile("bounds does not give each performer some frames")
-    arrays = {name: archive[name].astype(float) for name in _FRAME_SHAPES}
+    arrays = {name: archive[name].astype(float, copy=False) for name in _FRAME_SHAPES}
     for name, shape in _FRAME_SHAPES.items():
         if arrays[name].shape != (bounds[-1], *shape):
             raise BrokenFile(f"{name} has shape {arrays[name].shape}, not {(bounds[-1], *shape)}")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mocap_core.arrays import Floats
-from mocap_core.motion_files.problems import BrokenFile, quoted
+from mocap_core.errors import BrokenFile, quoted
 
 LARGEST = 1e12
 """No length, angle or time is larger, and squares of these do not overflow."""

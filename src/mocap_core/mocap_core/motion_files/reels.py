@@ -6,7 +6,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from mocap_core import rig
+from mocap_core import limits, rig
 from mocap_core.arrays import Floats
 from mocap_core.motion import Motion
 from mocap_core.poses import Poses
@@ -106,7 +106,10 @@ class EvenClock:
         steps = [outline.step for outline in outlines if outline.frames > 1]
         self.step = max(min(steps, default=1 / 60), 1e-3)
         self.start = min(outline.start for outline in outlines)
-        self.frames = round((max(outline.end for outline in outlines) - self.start) / self.step) + 1
+        seconds = max(outline.end for outline in outlines) - self.start
+        self.frames = round(seconds / self.step) + 1
+        recorded = sum(outline.frames for outline in outlines)
+        limits.check_resampling(recorded, self.frames * len(outlines), seconds)
 
     def blocks(self) -> Iterator[Floats]:
         for first in range(0, self.frames, PIECE_FRAMES):

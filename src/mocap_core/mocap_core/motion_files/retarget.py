@@ -1,18 +1,16 @@
 """A clip on any human skeleton to a motion on the rig."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import Floats, X, Y, Z, cross, length
-from mocap_core.errors import MocapError
+from mocap_core.errors import BrokenFile, MocapError
 from mocap_core.motion import Motion
 from mocap_core.motion_files import cmu, rest_pose, space
 from mocap_core.motion_files.clip import Clip, spread
 from mocap_core.motion_files.options import AUTO, NO_JOINT, BvhOptions
-from mocap_core.motion_files.problems import BrokenFile
 from mocap_core.motion_files.rest_from_motion import rest_from_motion
 from mocap_core.motion_files.rigid import fit_rigid
 from mocap_core.motion_files.roles import Roles, find_roles
@@ -64,10 +62,8 @@ def retarget(whole: Clip, performer: str, options: BvhOptions) -> tuple[Motion, 
     else:
         turns = rest_pose.from_pose(reference)
 
-    source = roles.poses(clip)
-    basis = np.array([forward, cross(up, forward), up])
-    rotations = quat.multiply(quat.from_matrix(basis), quat.multiply(source.rotations, turns))
-    targets = Poses(source.positions @ basis.T * metres, rotations, source.confidences)
+    targets = roles.poses(clip)
+    _to_our_axes(targets, np.array([forward, cross(up, forward), up]), turns, metres)
     if options.level_gaze:
         gaze = quat.rotate(targets.rotation("head"), X)
         _raise_gaze(targets, -float(np.arcsin(np.clip(np.median(gaze[:, 2]), -1, 1))))
@@ -80,7 +76,7 @@ def retarget(whole: Clip, performer: str, options: BvhOptions) -> tuple[Motion, 
     errors = length(poses.positions - targets.positions)[..., 0] * own
     floor = options.floor_height()
     floor = space.guess_floor(poses) if floor is None else floor
-    poses = replace(poses, positions=poses.positions - floor * Z)
+    poses.positions[..., 2] -= floor
 
     settings = {
         "unit": unit,
@@ -96,6 +92,15 @@ def retarget(whole: Clip, performer: str, options: BvhOptions) -> tuple[Motion, 
         warnings.append("the body is never upright; if it should be, set the up axis")
     motion = Motion(performer, clip.times - clip.times[0], poses)
     return motion, Findings(settings, _described(clip, roles), errors, warnings)
+
+
+def _to_our_axes(poses: Poses, basis: Floats, turns: Floats, metres: float) -> None:
+    """In place and a joint at a time, since a long clip has no room for copies."""
+    turned = quat.from_matrix(basis)
+    for joint, turn in zip(rig.JOINTS, turns, strict=True):
+        position, rotation = poses.position(joint), poses.rotation(joint)
+        position[:] = position @ basis.T * metres
+        rotation[:] = quat.multiply(turned, quat.multiply(rotation, turn))
 
 
 def _reference(clip: Clip, roles: Roles, choice: str) -> tuple[str, Poses | None]:

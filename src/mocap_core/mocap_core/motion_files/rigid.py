@@ -31,7 +31,9 @@ def fit_rigid(targets: Poses, scale: float) -> Poses:
             offset = rig.REST_OFFSETS[joint] * scale
             rotations[:, joint] = at_ease(rig.JOINTS[joint], rotations[:, parent])
         positions[:, joint] = positions[:, parent] + quat.rotate(rotations[:, parent], offset)
-    return Poses(positions, _continuous(unit(rotations)), targets.confidences)
+    for joint in range(rig.COUNT):
+        rotations[:, joint] = _continuous(unit(rotations[:, joint]))
+    return Poses(positions, rotations, targets.confidences)
 
 
 def at_ease(joint: str, parent: Floats) -> Floats:
@@ -43,7 +45,7 @@ def at_ease(joint: str, parent: Floats) -> Floats:
 
 def _continuous(rotations: Floats) -> Floats:
     """The same rotations with no change of sign between frames, so that columns plot smoothly."""
-    previous = np.concatenate([quat.identity(1, rig.COUNT), rotations[:-1]])
+    previous = np.concatenate([quat.identity(1), rotations[:-1]])
     flips = np.where((rotations * previous).sum(axis=-1, keepdims=True) < 0, -1.0, 1.0)
     steady: Floats = rotations * np.cumprod(flips, axis=0)
     return steady

@@ -9,12 +9,11 @@ import numpy as np
 
 from mocap_core import quat, rig
 from mocap_core.arrays import Floats, dot, length, unit
-from mocap_core.errors import MocapError
+from mocap_core.errors import BrokenFile, MocapError
 from mocap_core.motion_files.clip import END_SITE, Clip
 from mocap_core.motion_files.joint_names import Label, label_for, labels_of
 from mocap_core.motion_files.limbs import Limb, LimbFinder, Limbs
 from mocap_core.motion_files.options import NO_JOINT
-from mocap_core.motion_files.problems import BrokenFile
 from mocap_core.poses import Poses
 
 TRUNK = rig.JOINTS[: rig.index("head") + 1]

@@ -1,16 +1,17 @@
 """Recordings of a Unity stage: its JSON messages, one a line, with no times."""
 
+import json
 import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from mocap_core import avatar, quat, rig, settings, unity_stage
-from mocap_core.errors import MocapError
+from mocap_core.errors import BrokenFile, MocapError, quoted
 from mocap_core.motion import Motion
 from mocap_core.motion_files.options import AUTO, BvhOptions
-from mocap_core.motion_files.problems import BrokenFile, quoted
 from mocap_core.motion_files.retarget import Findings
+from mocap_core.tables import HEAD_CHARACTERS
 from mocap_core.unity_stage import Message
 
 FRAME_RATE = 60.0
@@ -18,11 +19,14 @@ FRAME_RATE = 60.0
 
 _OPTIONS = ("frame_rate", "skip_frames", "rest_pose")
 _GUESSING_FRAMES = 200
+_LONGEST_MESSAGE = 2**16
+"""Characters: all that a datagram holds."""
+_LATER_LINE = re.compile(r"\n[^\S\n]*\S")
 _SEPARATORS = re.compile(r"[\s,\[\]\ufeff]*")
 
 
 def is_stage_json(text: str) -> bool:
-    return '"skeletonData' in text[:20_000]
+    return '"skeletonData' in text[:HEAD_CHARACTERS]
 
 
 def read_stage_json(
@@ -52,12 +56,12 @@ def _messages(text: str, warnings: list[str]) -> Iterator[Message]:
         if any_read and not _SEPARATORS.fullmatch(text, end, start):
             skipped.append(line)
         try:
-            value, end = unity_stage.JSON.raw_decode(text, start)
+            value, size = unity_stage.JSON.raw_decode(text[start : start + _LONGEST_MESSAGE])
+            end = start + size
             yield unity_stage.message(value)
         except (ValueError, RecursionError) as error:
-            if not any_read or "\n" in text[start:].rstrip():
-                cause = getattr(error, "msg", "it nests too deeply")
-                raise BrokenFile(f"broken JSON: {cause}", getattr(error, "lineno", line)) from None
+            if not any_read or _LATER_LINE.search(text, start):
+                raise _broken(error, line) from None
             warnings.append(f"left out line {line}, the last, which is broken or cut short")
             break
         except MocapError as error:
@@ -67,6 +71,14 @@ def _messages(text: str, warnings: list[str]) -> Iterator[Message]:
         raise BrokenFile("there is no JSON object", 1)
     if skipped:
         warnings.append(f"left out text that is not JSON, first before line {skipped[0]}")
+
+
+def _broken(error: Exception, line: int) -> BrokenFile:
+    if not isinstance(error, json.JSONDecodeError):
+        return BrokenFile("broken JSON: it nests too deeply", line)
+    if error.pos > _LONGEST_MESSAGE - 100:
+        return BrokenFile(f"a message is longer than {_LONGEST_MESSAGE} characters", line)
+    return BrokenFile(f"broken JSON: {error.msg}", line + error.lineno - 1)
 
 
 def _motion(name: str, frames: dict[int, Message], options: BvhOptions) -> tuple[Motion, Findings]:

@@ -132,8 +132,10 @@ def _write_take(path: Path, chunks: Chunks) -> list[Outline]:
         raise MocapError(f"{path} exists, and a take is never overwritten")
     if path.suffix:
         with tempfile.TemporaryDirectory(dir=path.parent) as drafts:
-            takes.write_take(folder := Path(drafts, "take"), _outlined(chunks, outlines, Outline))
-            next(folder.glob("*.mcap")).rename(path)
+            folder = Path(drafts, "take")
+            takes.write_take(folder, _outlined(chunks, outlines, Outline), split=False)
+            [file] = folder.glob("*.mcap")
+            file.rename(path)
     else:
         takes.write_take(path, _outlined(chunks, outlines, Outline))
     return list(outlines.values())

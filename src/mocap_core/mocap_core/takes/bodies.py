@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mocap_core import rig, skeletons_cdr
+from mocap_core import limits, rig, skeletons_cdr
 from mocap_core.errors import MocapError, unknown
 from mocap_core.frames import NANOSECONDS, BodyFrame, Origin, Stamper, is_audience
 from mocap_core.motion import Motion
@@ -105,9 +105,12 @@ def opening_of(take: Take, performer: str, seconds: float) -> Motion:
     return _piece(found, frames)
 
 
-def write_take(folder: Path, chunks: Iterable[Sequence[Motion]]) -> None:
-    """From what `motion_chunks` gives, or from `[motions]`. A failure leaves no take behind."""
-    writer = TakeWriter(folder, "mocap")
+def write_take(folder: Path, chunks: Iterable[Sequence[Motion]], split: bool = True) -> None:
+    """From what `motion_chunks` gives, or from `[motions]`. A failure leaves no take behind.
+
+    Without `split`, it has one MCAP file however long it is.
+    """
+    writer = TakeWriter(folder, "mocap", split)
     start_ns = time.time_ns()
     stampers: dict[str, Stamper] = {}
     with contextlib.ExitStack() as unless_written:
@@ -127,6 +130,7 @@ def _poses(take: Take) -> Iterator[tuple[str, float, Poses]]:
     topic, reader, captures = take.bodies_topic(), skeletons_cdr.Reader(), CaptureTimes()
     names: dict[tuple[str, str], str] = {}
     last_ns: dict[tuple[str, str], int] = {}
+    taken: set[str] = set()
     first_ns = None
     for entry in take.read([topic]):
         try:
@@ -143,10 +147,11 @@ def _poses(take: Take) -> Iterator[tuple[str, float, Poses]]:
             if time_ns > last_ns.get(key, first_ns - 1):
                 last_ns[key] = time_ns
                 if key not in names:
-                    names[key] = unique(frame.names[row] or key[0], names.values(), " ")
+                    names[key] = unique(frame.names[row] or key[0], taken, " ")
+                    taken.add(names[key])
                 yield names[key], (time_ns - first_ns) / NANOSECONDS, frame.poses[row]
     if not names:
-        raise MocapError(f"{take.path} has no valid {rig.NAME} bodies on {topic}")
+        raise take.lacks(f"has no valid {rig.NAME} bodies on {topic}")
 
 
 def _piece(name: str, frames: list[tuple[float, Poses]]) -> Motion:
@@ -166,5 +171,9 @@ def _joined(pieces: list[Motion]) -> Motion:
 def _frames(motion: Motion) -> Iterator[tuple[float, str, Poses]]:
     if not motion.poses.is_valid():
         raise MocapError(f"{motion.performer!r} has no valid poses")
+    if motion.duration > limits.LONGEST_S:
+        raise MocapError(
+            f"{motion.performer!r} ends after {motion.duration:g} s, too late for a take"
+        )
     for index, time_s in enumerate(motion.times.tolist()):
         yield time_s, motion.performer, motion.poses[index]

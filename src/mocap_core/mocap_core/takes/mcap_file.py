@@ -1,34 +1,32 @@
 """Reads one MCAP file, whether it was closed, abandoned or cut short.
 
-The `mcap` library parses the records. Its own readers need the index that ends a closed file, and
-give up at the first damage.
+The `mcap` library's readers need the index that ends a closed file, and give up at any damage.
 """
 
-import io
+import functools
 import struct
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import zstandard
-from mcap.data_stream import ReadDataStream
-from mcap.exceptions import McapError
 from mcap.opcode import Opcode
-from mcap.reader import SeekingReader
-from mcap.records import Channel, Chunk, McapRecord, Message, Metadata, Schema
-from mcap.stream_reader import breakup_chunk
+from mcap.records import Channel, ChunkIndex, McapRecord, Message, Metadata, MetadataIndex, Schema
 from mcap.writer import MCAP0_MAGIC
 
+from mocap_core import limits
+from mocap_core.takes import mcap_records
+from mocap_core.takes.mcap_records import DAMAGE, HEAD
 from mocap_core.takes.metadata import RECORD_KEY, RECORD_NAME, Entry
+from mocap_core.takes.unpacking import Unreadable
 
-_HEAD = struct.Struct("<BQ")
 _TIMES = struct.Struct("<QQ")
 _LOOSE_BYTES = 2**20
 """Messages that are in no chunk are indexed in runs of this size."""
-_DAMAGE = (
-    *(McapError, zstandard.ZstdError, struct.error, RuntimeError),
-    *(ValueError, OverflowError, MemoryError, OSError),  # From a length that lies
-)
+_ENTRY_BYTES = 200
+"""What Python spends on a message, beside its data."""
+
+_shared = functools.lru_cache(1024)(frozenset[int])
+"""Most chunks have the same channels, and a night has many chunks."""
 
 
 class _Block(NamedTuple):
@@ -56,11 +54,12 @@ class McapFile:
         self._blocks.sort(key=lambda block: block.start_ns)
         self.start_ns = min((block.start_ns for block in self._blocks), default=0)
         self.end_ns = max((block.end_ns for block in self._blocks), default=0)
+        used = {block.channels for block in self._blocks}
         self.types = {
             channel.topic: self._schemas.get(channel.schema_id, "")
             for channel in self._channels.values()
             if channel.message_encoding == "cdr"
-            and any(channel.id in block.channels or not block.channels for block in self._blocks)
+            and any(channel.id in ids or not ids for ids in used)
         }
         """Of the topics that have messages."""
 
@@ -70,9 +69,11 @@ class McapFile:
         for block in self._blocks:
             if block.end_ns < from_ns or (block.channels and block.channels.isdisjoint(wanted)):
                 continue
-            # Chunks may overlap in time.
-            yield from (entry for entry in waiting if entry.time_ns <= block.start_ns)
-            waiting = [entry for entry in waiting if entry.time_ns > block.start_ns]
+            # Chunks may overlap in time. Order is given up before memory is.
+            held = sum(_ENTRY_BYTES + len(entry.data) for entry in waiting)
+            due_ns = block.start_ns if held <= limits.RECORD_BYTES else waiting[-1].time_ns
+            yield from (entry for entry in waiting if entry.time_ns <= due_ns)
+            waiting = [entry for entry in waiting if entry.time_ns > due_ns]
             waiting += [
                 Entry(record.log_time, wanted[record.channel_id], record.data)
                 for record in self._records(block.offset, block.end)
@@ -87,30 +88,37 @@ class McapFile:
         self._file.close()
 
     def _read_index(self) -> bool:
-        if self._bytes(max(self._size - len(MCAP0_MAGIC), 0), self._size) != MCAP0_MAGIC:
-            return False
+        blocks, places = [], []
         try:
-            self._file.seek(0)
-            summary = SeekingReader(self._file, record_size_limit=self._size).get_summary()
-        except _DAMAGE:
+            for record in mcap_records.summary(self._file, self._size):
+                self._learn([record])
+                if isinstance(record, MetadataIndex):
+                    places.append((record.offset, record.offset + record.length))
+                # The times of a chunk that has no messages are zero.
+                elif isinstance(record, ChunkIndex) and (
+                    record.message_end_time or record.message_index_offsets
+                ):
+                    times = record.message_start_time, record.message_end_time
+                    offset, ids = record.chunk_start_offset, tuple(record.message_index_offsets)
+                    blocks.append(
+                        _Block(*times, offset, offset + record.chunk_length, _shared(ids))
+                    )
+        except (*DAMAGE, Unreadable):
+            blocks = []
+        if not (blocks and self._channels and self._schemas):
+            self._channels, self._schemas = {}, {}
             return False
-        if not (summary and summary.chunk_indexes and summary.channels and summary.schemas):
-            return False
-        self._learn([*summary.schemas.values(), *summary.channels.values()])
-        for index in summary.metadata_indexes:
-            self._learn(self._records(index.offset, index.offset + index.length))
-        for chunk in summary.chunk_indexes:
-            place = chunk.chunk_start_offset, chunk.chunk_start_offset + chunk.chunk_length
-            times = chunk.message_start_time, chunk.message_end_time
-            self._blocks.append(_Block(*times, *place, frozenset(chunk.message_index_offsets)))
+        self._blocks = blocks
+        for place in places:
+            self._learn(self._records(*place))
         return True
 
     def _scan(self) -> None:
         """Unpacks only the chunks that bring a new channel, so a long file opens quickly."""
         chunks: list[_Block] = []
         whole = False
-        for opcode, offset, end in self._heads(len(MCAP0_MAGIC), self._size):
-            start = self._bytes(offset + _HEAD.size, min(end, offset + _HEAD.size + _TIMES.size))
+        for opcode, offset, end in mcap_records.heads(self._file, len(MCAP0_MAGIC), self._size):
+            start = self._file.read(min(end - offset - HEAD.size, _TIMES.size))
             if opcode == Opcode.DATA_END:
                 whole = True
                 break
@@ -119,7 +127,7 @@ class McapFile:
                 chunks.append(_Block(start_ns, end_ns, offset, end, frozenset()))
             elif opcode == Opcode.MESSAGE_INDEX and chunks:
                 channel = int.from_bytes(start[:2], "little")
-                chunks[-1] = chunks[-1]._replace(channels=chunks[-1].channels | {channel})
+                chunks[-1] = chunks[-1]._replace(channels=_shared(chunks[-1].channels | {channel}))
             elif opcode == Opcode.MESSAGE and len(start) == _TIMES.size:
                 channel, _, time_ns = struct.unpack_from("<HIQ", start)
                 self._add_loose(_Block(time_ns, time_ns, offset, end, frozenset([channel])))
@@ -130,10 +138,7 @@ class McapFile:
         for chunk in chunks:
             # The cut may have taken some of the last chunk's indexes.
             if chunk is chunks[-1] or not (chunk.channels and chunk.channels <= {*self._channels}):
-                records = self._records(chunk.offset, chunk.end)
-                self._learn(records)
-                ids = frozenset(each.channel_id for each in records if isinstance(each, Message))
-                chunk = chunk._replace(channels=ids)
+                chunk = chunk._replace(channels=self._learn(self._records(chunk.offset, chunk.end)))
             if chunk.channels:
                 self._blocks.append(chunk)
 
@@ -147,48 +152,24 @@ class McapFile:
         else:
             self._blocks.append(message)
 
-    def _learn(self, records: Iterable[McapRecord]) -> None:
+    def _learn(self, records: Iterable[McapRecord]) -> frozenset[int]:
+        """Returns the channels that have a message among them."""
+        ids = set()
         for record in records:
-            if isinstance(record, Schema):
+            if isinstance(record, Message):
+                ids.add(record.channel_id)
+            elif isinstance(record, Schema):
                 self._schemas[record.id] = record.name
             elif isinstance(record, Channel):
                 self._channels[record.id] = record
             elif isinstance(record, Metadata) and record.name == RECORD_NAME:
                 self.metadata = record.metadata.get(RECORD_KEY, "")
+        return frozenset(ids)
 
-    def _heads(self, offset: int, stop: int) -> Iterator[tuple[int, int, int]]:
-        """The opcode, start and end of each whole record."""
-        stop = min(stop, self._size)
-        while offset + _HEAD.size <= stop:
-            opcode, length = _HEAD.unpack(self._bytes(offset, offset + _HEAD.size))
-            end = offset + _HEAD.size + length
-            if not opcode or end > stop:  # A power cut can leave zeros
-                return
-            yield opcode, offset, end
-            offset = end
-
-    def _records(self, start: int, stop: int) -> list[McapRecord]:
-        records: list[McapRecord] = []
+    def _records(self, start: int, stop: int) -> Iterator[McapRecord]:
         try:
-            for opcode, offset, end in self._heads(start, stop):
-                records += _parse(opcode, self._bytes(offset + _HEAD.size, end))
-        except _DAMAGE:
+            yield from mcap_records.records(self._file, start, min(stop, self._size))
+        except Unreadable as error:
+            self._warn(f"the part of {self._name} at byte {start} is left out: {error}")
+        except DAMAGE:
             self._warn(f"{self._name} is damaged at byte {start}; that part is left out")
-        return records
-
-    def _bytes(self, start: int, stop: int) -> bytes:
-        self._file.seek(start)
-        return self._file.read(stop - start)
-
-
-def _parse(opcode: int, content: bytes) -> list[McapRecord]:
-    stream = ReadDataStream(io.BytesIO(content))
-    if opcode == Opcode.CHUNK:
-        return breakup_chunk(Chunk.read(stream), validate_crc=True)
-    if opcode == Opcode.MESSAGE:
-        return [Message.read(stream, len(content))]
-    if opcode == Opcode.SCHEMA:
-        return [Schema.read(stream)]
-    if opcode == Opcode.CHANNEL:
-        return [Channel.read(stream)]
-    return [Metadata.read(stream)] if opcode == Opcode.METADATA else []

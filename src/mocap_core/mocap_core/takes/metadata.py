@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from mocap_core import limits
 from mocap_core.errors import MocapError
 from mocap_core.text_files import read_text
 
@@ -20,8 +21,11 @@ RECORD_NAME, RECORD_KEY = "rosbag2", "serialized_metadata"
 """Where an MCAP file has its own copy."""
 
 _BAG_VERSION = 9
+_MOST_BYTES = 2 * limits.MB
+"""Some 3,000 topics."""
 _NO_LIMIT = {"sec": 9223372036, "nsec": 854775807}
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+# Every value stays text: rosbag2 would write a world named "no" without quotes.
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 
@@ -118,7 +122,7 @@ def as_yaml(value: object) -> str:
 def read_about(folder: Path) -> About:
     """Empty if the file is missing or damaged: the storage files say all that is needed."""
     try:
-        text = read_text(folder / FILE_NAME)
+        text = read_text(folder / FILE_NAME, _MOST_BYTES)
     except MocapError:
         return About()
     return parse_about(text, folder)
@@ -127,9 +131,9 @@ def read_about(folder: Path) -> About:
 def parse_about(text: str, take: Path) -> About:
     """Refuses a take from a later version."""
     try:
-        document = yaml.load(text, _Loader)
+        document = _load(text)
         bag = document.get(OUTER_KEY, document)
-        own = bag.get("custom_data") or {}
+        own = bag["custom_data"] if isinstance(bag.get("custom_data"), dict) else {}
         if (version := int(own.get("mocap_take_version", VERSION))) > VERSION:
             raise MocapError(
                 f"{take}: this take is version {version}, and this mocap reads version {VERSION}"
@@ -137,12 +141,25 @@ def parse_about(text: str, take: Path) -> About:
         return About(
             int(bag["starting_time"]["nanoseconds_since_epoch"]),
             int(bag["duration"]["nanoseconds"]),
-            str(own["mocap_world"]) if "mocap_world" in own else None,
+            own["mocap_world"].strip("/") if "mocap_world" in own else None,
             tuple(map(str, json.loads(own.get("mocap_performers", "[]")))),
             tuple(Path(name).name for name in bag["relative_file_paths"]),
         )
-    except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError, OverflowError):
+    except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError, RecursionError):
         return About()
+
+
+def _load(text: str) -> Any:
+    """libyaml's loader recurses in C, so deep nesting would end the process."""
+    if len(text) > _MOST_BYTES:
+        raise ValueError("too large")
+    depth = 0
+    for event in yaml.parse(text, _Loader):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > limits.DEPTH:
+            raise ValueError("nested too deeply")
+    return yaml.load(text, _Loader)
 
 
 def _span(start_ns: int, end_ns: int, counts: Mapping[Topic, int]) -> dict[str, Any]:

@@ -8,17 +8,19 @@ from pathlib import Path
 import zstandard
 from mcap.writer import MCAP0_MAGIC
 
+from mocap_core import limits, text_files
 from mocap_core.errors import MocapError
 from mocap_core.frames import NANOSECONDS
 from mocap_core.takes import metadata, sqlite_file
 from mocap_core.takes.mcap_file import McapFile
 from mocap_core.takes.metadata import Entry
 from mocap_core.takes.sqlite_file import SqliteFile
+from mocap_core.takes.unpacking import ZSTD_MAGIC, Unreadable, unpack
 
 SKELETONS_TYPE = "mocap_msgs/msg/Skeletons"
 
 _SUFFIXES = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
-_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_MOST_WARNINGS = 100
 _BODY_TOPICS = ("sources/skeletons", "inferred/skeletons", "native/skeletons")
 
 
@@ -29,7 +31,7 @@ def is_take(path: Path) -> bool:
         # A pipe can be read only once.
         return path.is_file() and (
             path.name == metadata.FILE_NAME
-            or _magic(path).startswith((MCAP0_MAGIC, sqlite_file.MAGIC, _ZSTD_MAGIC))
+            or _magic(path).startswith((MCAP0_MAGIC, sqlite_file.MAGIC, ZSTD_MAGIC))
         )
     except OSError:
         return False
@@ -47,7 +49,7 @@ class Take(contextlib.ExitStack):
             try:
                 self._files, world = self._open()
             except OSError as error:
-                raise MocapError(f"cannot read {path}: {error.strerror or error}") from None
+                raise text_files.cannot_read(path, error) from None
             unless_opened.pop_all()
         self.types = {topic: type for file in self._files for topic, type in file.types.items()}
         """Of each topic that has messages, by its full name."""
@@ -73,25 +75,30 @@ class Take(contextlib.ExitStack):
         topic = self.staged("skeletons")
         if topic in self._skeletons or self._skeletons:
             return topic if topic and topic in self._skeletons else self._skeletons[0]
-        raise MocapError(f"{self.path} has no bodies: none of its topics is a {SKELETONS_TYPE}")
+        raise self.lacks(f"has no bodies: none of its topics is a {SKELETONS_TYPE}")
 
     def read(self, topics: Collection[str], from_ns: int = 0) -> Iterator[Entry]:
         """In the order in which they were received."""
         for file in self._files:
             for entry in file.read(topics, from_ns):
-                if not entry.data.startswith(_ZSTD_MAGIC):
+                if not entry.data.startswith(ZSTD_MAGIC):
                     yield entry
                     continue
                 try:  # rosbag2's `--compression-mode message`
-                    data = zstandard.ZstdDecompressor().decompressobj().decompress(entry.data)
-                except zstandard.ZstdError:
-                    self.warn(f"a message on {entry.topic} is damaged, and is left out")
+                    data = unpack("zstd", entry.data)
+                except (Unreadable, ValueError) as error:
+                    cause = error if isinstance(error, Unreadable) else "it is damaged"
+                    self.warn(f"a message on {entry.topic} is left out: {cause}")
                 else:
                     yield entry._replace(data=data)
 
     def warn(self, warning: str) -> None:
-        if warning not in self.warnings:
+        if len(self.warnings) < _MOST_WARNINGS and warning not in self.warnings:
             self.warnings.append(warning)
+
+    def lacks(self, what: str) -> MocapError:
+        """With the first warning, which is likely to be the cause."""
+        return MocapError("; ".join([f"{self.path} {what}", *self.warnings[:1]]))
 
     def _open(self) -> tuple[list[McapFile | SqliteFile], str | None]:
         about, paths = metadata.About(), [self.path]
@@ -110,12 +117,12 @@ class Take(contextlib.ExitStack):
                 self.warn(str(error))
         files = sorted((file for file in files if file.types), key=lambda file: file.start_ns)
         if not files:
-            raise failures[0] if failures else MocapError(f"{self.path} holds no messages")
+            raise failures[0] if failures else self.lacks("holds no messages")
         inner = metadata.parse_about(files[0].metadata, self.path)
         return files, inner.world if about.world is None else about.world
 
     def _open_file(self, path: Path) -> McapFile | SqliteFile:
-        stored = self._unpack(path) if _magic(path).startswith(_ZSTD_MAGIC) else path
+        stored = self._unpack(path) if _magic(path).startswith(ZSTD_MAGIC) else path
         magic = _magic(stored)
         if not magic.startswith((MCAP0_MAGIC, sqlite_file.MAGIC)):
             raise MocapError(f"{path} is {'neither MCAP nor SQLite' if magic else 'empty'}")
@@ -126,9 +133,16 @@ class Take(contextlib.ExitStack):
     def _unpack(self, path: Path) -> Path:
         """Undoes rosbag2's `--compression-mode file`, which leaves no way to seek."""
         unpacked = Path(self.enter_context(tempfile.TemporaryDirectory()), path.stem)
-        with path.open("rb") as source, unpacked.open("wb") as target:
+        most = limits.unpacked_bytes(path.stat().st_size)
+        with path.open("rb") as packed, unpacked.open("wb") as target:
+            source = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
             try:
-                zstandard.ZstdDecompressor().copy_stream(source, target)
+                while block := source.read1(limits.MB):
+                    if target.tell() + target.write(block) > most:
+                        raise MocapError(
+                            f"{path}: unpacks to more than {most // limits.MB} MB; "
+                            "unpack it yourself"
+                        )
             except zstandard.ZstdError:
                 self.warn(f"{path.name} is damaged; it is read as far as it goes")
         return unpacked

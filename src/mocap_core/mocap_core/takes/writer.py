@@ -38,8 +38,8 @@ def require_unused(folder: Path) -> None:
 class TakeWriter:
     """Never overwrites. After a `MocapError`, all that was flushed is still a whole take."""
 
-    def __init__(self, folder: Path, world: str) -> None:
-        self.folder, self._world = folder, world
+    def __init__(self, folder: Path, world: str, split: bool = True) -> None:
+        self.folder, self._world, self._split = folder, world, split
         self.performers: dict[str, None] = {}
         """Display names, in order of appearance, for lists of takes."""
         self._stored: list[Tally] = []
@@ -68,7 +68,8 @@ class TakeWriter:
             self.flush()
         if self._chunk_ends_ns is None:
             self._chunk_ends_ns = time_ns + CHUNK_NS
-            self._split_if_long(time_ns)
+            if self._split:
+                self._split_if_long(time_ns)
         if not self._tally.counts:
             self._tally.start_ns = time_ns
         self._tally.end_ns = time_ns

@@ -10,7 +10,7 @@ from mocap_core import text_files
 from mocap_core.arrays import Floats
 from mocap_core.errors import MocapError, unknown
 from mocap_drivers.gestures import shapes
-from mocap_drivers.gestures.examples import FEWEST_KEYS, STRIDE
+from mocap_drivers.gestures.examples import FEWEST_KEYS, LONGEST_S, STRIDE
 from mocap_drivers.gestures.matching import LIMITS, Gesture, Matcher, learn
 
 FORMAT, VERSION = "mocap gestures", 1
@@ -32,6 +32,8 @@ def read(path: Path) -> Library:
         if saved["version"] > VERSION:
             raise MocapError(f"{path}: has version {saved['version']}, from a newer mocap; upgrade")
         listed = saved["gestures"].items()
+        if any(len(examples) > MOST_EXAMPLES for _, examples in listed):
+            raise MocapError(f"{path}: a gesture has {MOST_EXAMPLES} examples at most")
         return {
             name: [_example(keys) for keys in examples] for name, examples in listed if examples
         }
@@ -104,6 +106,8 @@ def _doubts(library: Library, name: str, example: Floats) -> list[str]:
 def _example(keys: Any) -> Floats:
     example = np.array(keys, float)
     if example.shape[1:] != (shapes.SIZE,) or len(example) < FEWEST_KEYS:
+        raise ValueError
+    if seconds(example) > LONGEST_S:
         raise ValueError
     if not (np.abs(example) < 1.01).all() or example.var(axis=0).sum() < 1e-4:
         raise ValueError

@@ -1,18 +1,17 @@
 """Recorded headsets: CSV with `t`, then `head_`, `left_` and `right_` of `x y z qx qy qz qw`."""
 
-import csv
 import re
 from pathlib import Path
 
 import numpy as np
 
-from mocap_core import rig, text_files
+from mocap_core import limits, rig, text_files
 from mocap_core.arrays import Floats, length, unit
-from mocap_core.errors import MocapError
+from mocap_core.errors import BrokenFile, MocapError, naming
 from mocap_core.motion import Motion
 from mocap_core.motion_files import numbers, performer_name
-from mocap_core.motion_files.problems import BrokenFile
 from mocap_core.poses import Poses
+from mocap_core.tables import HEAD_CHARACTERS, Table
 from mocap_drivers.headset.offsets import FARTHEST, RAW_TO_GRIP, Transform, joint_offsets
 from mocap_drivers.headset.settings import HeadsetSettings
 
@@ -20,25 +19,22 @@ LONGEST_PAUSE_S = 3600
 
 _DEVICES = dict(zip(("head", "left", "right"), rig.THREE_POINTS, strict=True))
 _FIELDS = ("x", "y", "z", "qx", "qy", "qz", "qw")
-_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")
-"""A spreadsheet's error, such as #REF!, is none."""
 _HEADER = re.compile(r"^(?!.*hips[_ -]x).*\bhead[_ -]qw\b.*$", re.IGNORECASE | re.MULTILINE)
 
 
 def is_recording(path: Path) -> bool:
     try:
-        return _HEADER.search(text_files.read_text(path)[:20_000]) is not None
+        text = text_files.read_text(path, limits.RECORDING_BYTES)
+        return _HEADER.search(text[:HEAD_CHARACTERS]) is not None
     except MocapError:
         return False
 
 
 def read_recording(path: Path, settings: HeadsetSettings) -> Motion:
     """Head and hands at the file's own times. A device whose cells are empty is lost."""
-    text = text_files.read_text(path)
-    try:
+    text = text_files.read_text(path, limits.RECORDING_BYTES)
+    with naming(path):
         times, values = _read_table(text)
-    except BrokenFile as error:
-        raise MocapError(f"{path}:{error.line}: {error}") from None
     poses, offsets = Poses.lost(len(times)), joint_offsets(settings)
     for column, joint in enumerate(_DEVICES.values()):
         seen = values[:, column, 3:].any(axis=-1)
@@ -55,19 +51,12 @@ def _read_table(text: str) -> tuple[Floats, Floats]:
     found = _HEADER.search(text)
     if not found:
         raise BrokenFile("not a headset recording: expected columns t, head_x ... head_qw", 1)
-    first = text.count("\n", 0, found.start()) + 1
-    delimiter = max(",;\t|", key=found[0].count)
-    header = _cells(found[0], delimiter, first)
-    names = _column_names(header, first)
+    table = Table(text, found)
+    first, names = table.line, _column_names(table.names, table.line)
     rows: dict[float, list[Floats]] = {}
     lines = {}
-    for line, written in enumerate(text[found.end() :].split("\n"), start=first):
-        cells = _cells(written, delimiter, line)
-        if not any(cells) or cells == header or _COMMENT.match(cells[0]):
-            continue
-        if any(cells[len(names) :]):
-            raise BrokenFile(f"more cells than the header's {len(names)}", line)
-        row = dict(zip(names, cells, strict=False))
+    for cells in table:
+        line, row = table.line, dict(zip(names, cells, strict=False))
         time = numbers.number(row.get("t", ""), "t", line)
         # A coarse clock gives two samples one time. The later is the fresher.
         rows[time], lines[time] = [_device(row, device, line) for device in _DEVICES], line
@@ -83,16 +72,7 @@ def _read_table(text: str) -> tuple[Floats, Floats]:
     return times, np.array([rows[time] for time in times])
 
 
-def _cells(written: str, delimiter: str, line: int) -> list[str]:
-    try:
-        cells = next(csv.reader([written], delimiter=delimiter, skipinitialspace=True))
-    except csv.Error as error:
-        raise BrokenFile(f"not CSV: {error}", line) from None
-    return [cell.strip() for cell in cells]
-
-
-def _column_names(header: list[str], line: int) -> list[str]:
-    names = [re.sub(r"[ -]", "_", cell.lower()) for cell in header]
+def _column_names(names: list[str], line: int) -> list[str]:
     names = ["t" if name == "time" else name for name in names]
     groups = [["t"], *([f"{device}_{field}" for field in _FIELDS] for device in _DEVICES)]
     for number, group in enumerate(groups):

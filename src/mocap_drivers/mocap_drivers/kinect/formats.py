@@ -7,20 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from mocap_core import tables
 from mocap_core.arrays import Floats
+from mocap_core.errors import BrokenFile
 from mocap_core.motion_files import numbers
-from mocap_core.motion_files.problems import BrokenFile
 from mocap_drivers.kinect import sdk
 
 _COLUMNS = ("time", *(f"{joint.name} {part}" for joint in sdk.Joint for part in (*"xyz", "state")))
-_JSON_LINE = re.compile(r'^\s*\{.*"(?:joints|t_ms)"\s*:', re.MULTILINE)
+_JSON_LINE = re.compile(r'^[^\S\n]*\{.*"(?:joints|t_ms)"\s*:', re.MULTILINE)
 _MILLISECOND_NS = 1_000_000
 _LONGEST_ID = 20
 """Digits of the SDK's 64-bit tracking id."""
 
 
 def format_of(text: str) -> str | None:
-    start = text[:20_000]
+    start = text[: tables.HEAD_CHARACTERS]
     if _JSON_LINE.search(start):
         return "Kinect JSON Lines"
     rows = (_cells(line) for line in start.split("\n"))
@@ -88,7 +89,7 @@ def _record(body: sdk.Body) -> dict[str, Any]:
 def _lines(text: str, json_lines: bool) -> Iterator[tuple[int, str]]:
     """Those that should hold a frame: not blanks, comments, nor a table's title and header."""
     started, header = json_lines, set()
-    for line, content in enumerate(text.split("\n"), start=1):
+    for line, content in tables.lines(text):
         bare = content.strip(' \t,;|"')
         if not bare or bare.startswith("#") or content in header:
             continue

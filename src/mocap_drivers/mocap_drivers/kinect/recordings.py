@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocap_core import motion_files, text_files
-from mocap_core.errors import MocapError
+from mocap_core import limits, motion_files, text_files
+from mocap_core.errors import BrokenFile, MocapError, naming
 from mocap_core.frames import NANOSECONDS
 from mocap_core.motion import Motion
 from mocap_core.motion_files import BvhOptions, Recording
-from mocap_core.motion_files.problems import BrokenFile
 from mocap_core.poses import Poses
 from mocap_drivers.kinect import formats, sdk
 from mocap_drivers.kinect.decoder import Decoder
@@ -33,21 +32,19 @@ class Tape(NamedTuple):
 
 def is_tape(path: Path) -> bool:
     try:
-        return formats.format_of(text_files.read_text(path)) is not None
+        return formats.format_of(text_files.read_text(path, limits.RECORDING_BYTES)) is not None
     except MocapError:
         return False
 
 
 def read_tape(path: Path) -> Tape:
-    text = text_files.read_text(path)
-    try:
+    text = text_files.read_text(path, limits.RECORDING_BYTES)
+    with naming(path):
         frames, warnings = formats.parse(text)
         _check(frames)
-    except BrokenFile as error:
-        raise MocapError(f"{path}{f':{error.line}' if error.line else ''}: {error}") from None
     start_ns = frames[0].time_ns or 0
     frames = [frame._replace(time_ns=(frame.time_ns or 0) - start_ns) for frame in frames]
-    name = motion_files.performer_name(path).removesuffix(".jsonl")
+    name = motion_files.performer_name(path)
     return Tape(name, formats.format_of(text) or "", frames, warnings)
 
 
@@ -88,6 +85,8 @@ def _check(frames: Sequence[sdk.Frame]) -> None:
     if not 0.1 < trunk < 1.5 or np.median([np.abs(b.positions[root]).max() for b in bodies]) > 50:
         raise BrokenFile(f"positions must be in metres, but the trunk is {trunk:.3g} long")
     steps = np.diff([float(frame.time_ns or 0) for frame in frames]) / NANOSECONDS
+    if steps.sum() > limits.LONGEST_S:
+        raise BrokenFile(f"the times leap by {steps.max():.3g} s")
     if len(steps) and not 0.002 < np.median(steps) < 10:
         raise BrokenFile(
             f"frames are {np.median(steps):.3g} s apart: times must be in units of 100 ns in CSV, "

@@ -101,6 +101,6 @@ def _read(path: Path) -> Network:
         fits = hidden.shape == (INPUTS + 1, len(output) - 1) and output.ndim == 1
         if fits and np.isfinite(hidden.sum() + output.sum()):
             return Network(hidden, output)
-    except (ValueError, TypeError, KeyError):
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
         pass
     raise MocapError(f"{path} is not a model from mocap train shots")

@@ -1,16 +1,18 @@
 """Label files: a table with a row for each event in a recording."""
 
-import csv
-import io
 import math
+import re
 from pathlib import Path
 from typing import NamedTuple
 
-from mocap_core.errors import MocapError
+from mocap_core.errors import BrokenFile, MocapError, naming
+from mocap_core.tables import Table
 from mocap_core.text_files import read_text
 
 VERSION = 1
-_DELIMITERS = "\t;,"
+
+_COLUMN = r"""(?=(?:.*[,;\t|])?[ "]*{}[ "]*(?:[,;\t|]|$))"""
+_HEADER = re.compile(f"(?im)^{_COLUMN.format('clip')}{_COLUMN.format('event')}.*")
 
 
 class Label(NamedTuple):
@@ -28,31 +30,13 @@ class Label(NamedTuple):
 def read_labels(path: Path) -> list[Label]:
     """The columns are `clip`, `event`, and `time` or else `frame` and `fps`. `performer`, `count`
     and `version` may be there too, and any others are ignored."""
-    lines = read_text(path).split("\n")
-    start, delimiter = _header(lines, path)
-    rows = csv.reader(io.StringIO("\n".join(lines[start:])), delimiter=delimiter)
-    try:
-        names = [name.strip().lower() for name in next(rows)]
-        labels = []
-        for row in rows:
-            cells = {name: cell.strip() for name, cell in zip(names, row, strict=False)}
-            if not any(cells.values()) or row[0].lstrip().startswith("#"):
-                continue
-            where = f"{path}, line {start + rows.line_num}"
-            if any(cell.strip() for cell in row[len(names) :]):
-                raise MocapError(f"{where}: there are more cells than columns")
-            labels.append(_label(cells, where))
-    except csv.Error as error:
-        raise MocapError(f"{path}, line {start + rows.line_num}: {error}") from None
-    return labels
-
-
-def _header(lines: list[str], path: Path) -> tuple[int, str]:
-    for number, line in enumerate(lines):
-        for delimiter in _DELIMITERS:
-            if {"clip", "event"} <= {name.strip(' "').lower() for name in line.split(delimiter)}:
-                return number, delimiter
-    raise MocapError(f"{path} has no header with the columns clip, event and time")
+    text = read_text(path)
+    with naming(path):
+        if not (header := _HEADER.search(text)):
+            raise BrokenFile("there is no header with the columns clip, event and time")
+        table = Table(text, header)
+        rows = [(table.line, dict(zip(table.names, cells, strict=False))) for cells in table]
+    return [_label(cells, f"{path}, line {line}") for line, cells in rows]
 
 
 def _label(cells: dict[str, str], where: str) -> Label:

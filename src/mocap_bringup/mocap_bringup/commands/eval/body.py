@@ -5,8 +5,6 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from mocap_body.evaluation.scores import Scores, score
 from mocap_body.settings import BodySettings
 from mocap_body.solver import METHODS, BodySolver, infer
@@ -100,7 +98,7 @@ def _recordings(arguments: argparse.Namespace) -> list[Motion]:
             warn(f"left out {motion.performer}: it has no head")
             continue
         if arguments.rate:
-            times = np.arange(times[0], times[-1] + 1e-9, 1 / arguments.rate)
+            times = motion.steady_times(arguments.rate)
             poses = motion.at(times)
         truths.append(Motion(motion.performer, times, placement.apply(poses)))
     if not truths:
