@@ -11,18 +11,21 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from mocap_core import limits
 from mocap_core.errors import MocapError
 from mocap_core.text_files import read_text
 
-MAX_CHARACTERS = 1_000_000
+MAX_BYTES = 256 * 2**10
 MAX_VALUES = 100_000
-"""With aliases expanded, because a few lines of them can stand for billions."""
-MAX_DEPTH = 20
+MAX_CHARACTERS = 4_000_000
+"""Both with aliases expanded, because a few lines of them can stand for billions."""
 
-_NULLS = ("", "~", "null")
+_NULLS = ("", "~", "null", "Null", "NULL")
 _MERGE = "tag:yaml.org,2002:merge"
 # Text copied from a web page has no-break spaces where YAML's syntax needs plain ones.
 _SYNTAX_SPACES = re.compile(r"(?:^|(?<=[-:,]))[ \xa0]+", re.MULTILINE)
+# YAML forbids a tab only where it indents. PyYAML refuses nearly all.
+_AFTER_INDENT = re.compile(r"^[ \t]*(?:#.*)?$|\S.*", re.MULTILINE)
 
 
 class Place(NamedTuple):
@@ -49,10 +52,8 @@ class Entry(NamedTuple):
 
 
 def read_yaml(file: Path) -> Entry:
-    text = read_text(file)
-    if len(text) > MAX_CHARACTERS:
-        raise MocapError(f"{file} is too large for a show file")
-    text = _SYNTAX_SPACES.sub(lambda spaces: " " * len(spaces[0]), text)
+    text = _SYNTAX_SPACES.sub(lambda spaces: " " * len(spaces[0]), read_text(file, MAX_BYTES))
+    text = _AFTER_INDENT.sub(lambda rest: rest[0].replace("\t", " "), text)
     try:
         composed = yaml.compose_all(text, yaml.SafeLoader)
         documents = [node for node in composed if node.value != ""]
@@ -72,7 +73,7 @@ def read_yaml(file: Path) -> Entry:
 def _syntax_error(file: Path, error: yaml.MarkedYAMLError) -> MocapError:
     problem = error.problem or "not YAML"
     if "'\\t'" in problem:
-        problem = "YAML does not allow a tab here; use spaces"
+        problem = "YAML does not allow a tab in indentation; use spaces"
     elif problem.startswith("mapping values are not allowed"):
         problem = "unexpected ':'; check the indentation, or put the value in quotes"
     elif error.context and error.context_mark:
@@ -83,7 +84,7 @@ def _syntax_error(file: Path, error: yaml.MarkedYAMLError) -> MocapError:
 class _Reader:
     def __init__(self, file: Path) -> None:
         self._file = file
-        self._values = 0
+        self._values = self._characters = 0
 
     def place(self, node: yaml.Node) -> Place:
         return Place(self._file, node.start_mark.line + 1)
@@ -91,11 +92,14 @@ class _Reader:
     def entry(self, node: yaml.Node, depth: int = 0) -> Entry:
         place = self.place(node)
         self._values += 1
-        if depth > MAX_DEPTH:
+        if depth > limits.DEPTH:
             raise place.error("nested too deeply")
         if self._values > MAX_VALUES:
             raise place.error(f"more than {MAX_VALUES} values")
         if isinstance(node, yaml.ScalarNode):
+            self._characters += len(node.value)
+            if self._characters > MAX_CHARACTERS:
+                raise place.error(f"its aliases stand for more than {MAX_CHARACTERS} characters")
             return Entry(place, None if not node.style and node.value in _NULLS else node.value)
         if isinstance(node, yaml.SequenceNode):
             return Entry(place, [self.entry(item, depth + 1) for item in node.value])
