@@ -1,7 +1,7 @@
 """Whole bodies for any number of players, who come and go."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -144,23 +144,18 @@ def infer(
 ) -> list[Motion]:
     """Each recording as inferred from its head, hands and height alone, streamed side by side."""
     solver = BodySolver(settings, ground)
-    frames = []
-    for number, motion in enumerate(motions):
-        points, heights = motion.poses.only(rig.THREE_POINTS), np.array([motion.head_height])
-        for n, time in enumerate(motion.times):
-            origin = Origin(str(number), 0, n, round(time * NANOSECONDS))
-            frames.append(BodyFrame(origin, ("",), ("",), points[n : n + 1], heights))
-    bodies: defaultdict[str, list[BodyFrame]] = defaultdict(list)
-    for frame in solver.solve(frames):
-        bodies[frame.origin.source].append(frame)
-    return [
-        Motion(
-            motion.performer,
-            motion.times[[frame.origin.sequence for frame in bodies[str(number)]]],
-            Poses.stack([frame.poses[0] for frame in bodies[str(number)]]),
-        )
-        for number, motion in enumerate(motions)
-    ]
+    heights = [np.array([motion.head_height]) for motion in motions]
+    bodies = [Poses.lost(len(motion.times)) for motion in motions]
+    for n in range(max((len(motion.times) for motion in motions), default=0)):
+        frames = []
+        for number, motion in enumerate(motions):
+            if n < len(motion.times):
+                origin = Origin(str(number), 0, n, round(motion.times[n] * NANOSECONDS))
+                points = motion.poses[n : n + 1].only(rig.THREE_POINTS)
+                frames.append(BodyFrame(origin, ("",), ("",), points, heights[number]))
+        for frame in solver.solve(frames):
+            put(bodies[int(frame.origin.source)], np.array([n]), frame.poses)
+    return [replace(motion, poses=poses) for motion, poses in zip(motions, bodies, strict=True)]
 
 
 def _check(frame: BodyFrame) -> None:
