@@ -19,6 +19,7 @@ from rclpy.signals import SignalHandlerOptions
 from mocap_core import settings
 from mocap_core.errors import BAD_INPUT, MocapError
 from mocap_core.ros.spinning import spinning
+from mocap_core.ros_domain import take_early_seat
 
 S = TypeVar("S")
 N = TypeVar("N", bound=Node)
@@ -64,10 +65,15 @@ def run_node(
 
 def init() -> None:
     """`rclpy.init` with no signal handlers, and with our DDS profile unless the user has one."""
-    if "FASTDDS_DEFAULT_PROFILES_FILE" not in os.environ:
-        profile = Path(__file__).with_name("fastdds.xml")
-        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(profile))
+    if not os.environ.keys() & {"FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"}:
+        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(_dds_profile())
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+
+
+def _dds_profile() -> Path:
+    is_local = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
+    is_crowded = is_local and not take_early_seat(os.environ.get("ROS_DOMAIN_ID") or "0")
+    return Path(__file__).with_name("fastdds_crowded.xml" if is_crowded else "fastdds.xml")
 
 
 @contextlib.contextmanager

@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- fastdds.xml, for a node that joins many others on a loopback-only domain. There, ROS looks for
+     the first 32 only, so that two later ones never meet. Looking further doubles the idle load. -->
+<profiles xmlns="http://www.eprosima.com">
+  <transport_descriptors>
+    <transport_descriptor>
+      <transport_id>roomy_shared_memory</transport_id>
+      <type>SHM</type>
+      <segment_size>2097152</segment_size>
+    </transport_descriptor>
+    <transport_descriptor>
+      <transport_id>far_sighted_udp</transport_id>
+      <type>UDPv4</type>
+      <maxInitialPeersRange>100</maxInitialPeersRange>
+    </transport_descriptor>
+  </transport_descriptors>
+  <participant profile_name="mocap" is_default_profile="true">
+    <rtps>
+      <builtin>
+        <discovery_config>
+          <leaseAnnouncement><sec>0</sec><nanosec>500000000</nanosec></leaseAnnouncement>
+        </discovery_config>
+      </builtin>
+      <userTransports>
+        <transport_id>roomy_shared_memory</transport_id>
+        <transport_id>far_sighted_udp</transport_id>
+      </userTransports>
+    </rtps>
+  </participant>
+</profiles>
