@@ -32,6 +32,7 @@ COMMANDS = {
     "doctor": "check the installation, a show's devices, and a running graph",
     "data": "download real recordings for the demo",
     "bench": "measure performance against its targets",
+    "node": "run one node alone, as ros2 run would",
     "shell": "run your own program, or a shell, with ROS and these packages at hand",
     "test": "run the linters, the type checkers and all tests",
 }
