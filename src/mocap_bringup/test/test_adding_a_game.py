@@ -1,4 +1,4 @@
-"""Follows docs/adding-a-game.md, with a package that is installed as pip or colcon would do it."""
+"""Follows CONTRIBUTING.md's "Add a game", with a package that is installed as pip would do it."""
 
 import json
 import os
@@ -9,16 +9,17 @@ from pathlib import Path
 
 import pytest
 
+from harness import manual
 from harness.processes import wait_for
 from mocap_bringup.cli import main
 from mocap_bringup.show import load_show
 from mocap_sports import football
 
-GUIDE = (Path(__file__).parents[3] / "docs/adding-a-game.md").read_text()
+GUIDE = manual.section((manual.ROOT / "CONTRIBUTING.md").read_text(), "Add a game")
 
 
 def blocks(language):
-    return re.findall(rf"^```{language}\n(.*?)^```", GUIDE, re.DOTALL | re.MULTILINE)
+    return manual.blocks(GUIDE, language)
 
 
 def install(site, name, group, *entries):

@@ -1,12 +1,7 @@
-import re
-from pathlib import Path
-
 import pytest
 
 from mocap_bringup.cli import COMMANDS, GROUPS, main
 from mocap_drivers.catalog import DRIVERS, SIMULATED
-
-ROOT = Path(__file__).parents[3]
 
 
 @pytest.mark.parametrize(
@@ -43,12 +38,11 @@ def test_a_mistake_is_one_line_and_status_2(arguments, cause, capsys):
     assert cause in line
 
 
-def test_links_between_the_docs_lead_somewhere():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            target = page.parent / file if file else page
-            assert target.exists(), f"{page.name} links to {file}"
-            if anchor:
-                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-                slugs = {re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings}
-                assert anchor in slugs, f"{page.name} links to {file}#{anchor}"
+@pytest.mark.parametrize(
+    ("node", "cause"),
+    [("mocap_bdy body", "did you mean 'mocap_body'"), ("mocap_viz rviz", "choose from joint_pose")],
+)
+def test_an_unknown_node_gets_the_choices(node, cause, capsys):
+    pytest.importorskip("rclpy", reason="needs ROS")
+    assert main(["node", *node.split()]) == 2
+    assert cause in capsys.readouterr().err

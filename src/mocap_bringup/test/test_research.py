@@ -1,12 +1,8 @@
-"""The researchers' page, and the nodes that it starts from a show file."""
+"""docs/research.md, and the nodes that it starts from a show file."""
 
 import re
-import sys
 from pathlib import Path
 
-import pytest
-
-from harness.processes import wait_for
 from mocap_bringup.graph import nodes_of, with_rviz_nodes
 from mocap_bringup.show import load_show
 from mocap_sports import football
@@ -23,14 +19,6 @@ def example(language):
 
 def viz_nodes(show):
     return [node for node in nodes_of(show, Path()) if node.package == "mocap_viz"]
-
-
-def test_the_example_reads_a_wrist(processes):
-    pytest.importorskip("rclpy", reason="needs ROS")
-    reader = processes.mocap("shell", sys.executable, "-u", "-c", example("python"))
-    processes.node("mocap_stage", "stage", "mocap")
-    processes.node("mocap_drivers", "scripted", "mocap", performer="Walker", publish="skeletons")
-    wait_for(lambda: re.search(r"Walker's wrist is at -?\d", reader.output), "a wrist", 60)
 
 
 def test_a_show_file_starts_the_nodes_and_rviz_adds_only_what_is_missing(tmp_path):

@@ -55,7 +55,11 @@ def run(arguments: argparse.Namespace) -> int:
         print(
             "This link works on this machine only: set public_url, or pass --url", file=sys.stderr
         )
-    print(gateway.invite_link(world, token))
+    link = gateway.invite_link(world, token)
+    print(link)
+    if role is Role.OPERATOR:
+        control = link.replace(f"{gateway.url}/", f"{gateway.url}/control", 1)
+        print(f"The control room is at {control}", file=sys.stderr)
     return 0
 
 
