@@ -31,6 +31,8 @@ PING_EVERY_S = 2.0
 QUICK_PINGS = 4
 DEAD_AFTER_S = 6.0
 RETRY_FROM_S, RETRY_UP_TO_S = 0.1, 3.0
+RETRY_GROWTH = 1.25
+"""So a gateway that is back is found within a quarter of the time that it was away."""
 KEEP_FRAMES_S = 0.4
 MAX_WAITING_EVENTS = 100_000
 
@@ -197,7 +199,7 @@ class Client:
                         raise
                     self.trouble = str(refusal)
                 was_steady = time.perf_counter() - began > DEAD_AFTER_S / 2
-                delay = RETRY_FROM_S if was_steady else min(2 * delay, RETRY_UP_TO_S)
+                delay = RETRY_FROM_S if was_steady else min(RETRY_GROWTH * delay, RETRY_UP_TO_S)
                 await asyncio.sleep(random.uniform(delay / 2, delay))
 
     async def _follow(self, socket: aiohttp.ClientWebSocketResponse[Any]) -> None:

@@ -152,8 +152,10 @@ test("retries grow to a limit, wait longest for a full gateway, and reset once s
     return host.awaitRetry();
   };
   assert.ok(retryAfter(4429) >= 4);
-  for (const longest of [0.5, 1, 2, 4, 8, 8])
+  for (let failures = 0; failures < 15; failures++) {
+    const longest = Math.min(0.5 * 1.25 ** failures, 8);
     near(retryAfter(4408), 0.75 * longest, 0.25 * longest);
+  }
   host.socket.welcome();
   assert.ok(retryAfter(1006) >= 4, "a gateway that welcomes and then hangs up is not hammered");
   host.socket.welcome();

@@ -7,6 +7,9 @@ namespace Mocap
     {
         const double Shortest = 0.5, Longest = 10, WhenBusy = 5;
 
+        /// <summary>So a gateway that is back is found within about a quarter of the time that it was away.</summary>
+        const double Growth = 1.25;
+
         /// <summary>A connection that lasts this long is healthy, and the waits start again.</summary>
         const double Healthy = 10;
 
@@ -16,7 +19,7 @@ namespace Mocap
 
         public double Next(Disconnection cause, double lasted)
         {
-            ceiling = lasted >= Healthy ? Shortest : Scalar.Clamp(ceiling * 2, Shortest, Longest);
+            ceiling = lasted >= Healthy ? Shortest : Scalar.Clamp(ceiling * Growth, Shortest, Longest);
             if (cause.Code == Disconnection.Busy) ceiling = Math.Max(ceiling, WhenBusy);
             return ceiling * (1 + random.NextDouble()) / 2;
         }
