@@ -45,6 +45,7 @@ GROUPS = {
         "body": "the cost of inferring bodies, from 1 player to 1,000",
         "sports": "ten players at 120 Hz",
         "record": "record 100 avatars at 60 Hz",
+        "soak": "kill each part, lose packets, and run for half an hour",
     },
     "eval": {
         "body": "hide all but head and hands, infer the rest, and compare",

@@ -62,7 +62,7 @@ async def _run_once(
             stderr=asyncio.subprocess.STDOUT,
             # Out of Ctrl-C's reach: it makes a Python that is still importing print a traceback.
             start_new_session=True,
-            preexec_fn=_ending_with(os.getpid()),
+            preexec_fn=ending_with(os.getpid()),
         )
     except OSError as error:
         return BAD_INPUT, f"cannot start {program.command[0]}: {error.strerror}"
@@ -101,7 +101,7 @@ async def _lines(stream: asyncio.StreamReader) -> AsyncIterator[str]:
             yield line.decode(errors="replace").rstrip()
 
 
-def _ending_with(parent: int) -> Callable[[], None]:
+def ending_with(parent: int) -> Callable[[], None]:
     """What a new child calls so that Linux ends it with its parent, even one that is killed."""
     prctl = ctypes.CDLL(None).prctl
 

@@ -2,11 +2,23 @@
 
 import contextlib
 import json
+import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
 
+from mocap_core.errors import MocapError
+
 START_WITHIN_S = 90.0
+
+
+def program(name: str) -> str:
+    """Its path. Debian keeps some that need no privileges off an ordinary user's PATH."""
+    path = os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin", "/sbin"])
+    if not (found := shutil.which(name, path=path)):
+        raise MocapError(f"this needs the program {name}, which is not on PATH")
+    return found
 
 
 def node_command(

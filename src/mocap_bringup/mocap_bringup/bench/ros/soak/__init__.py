@@ -1,0 +1,1 @@
+"""`mocap bench soak`: a whole show under kills, a bad network and a long night."""
