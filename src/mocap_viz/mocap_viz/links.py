@@ -27,13 +27,17 @@ LINKS = tuple(_RENAMED.get(joint, joint) for joint in rig.JOINTS)
 _HIP_JOINTS = [rig.index(f"{side}_upper_leg") for side in rig.SIDES]
 
 
+def in_ascii(text: str) -> str:
+    """Without accents, and without the letters of other scripts."""
+    return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+
+
 def body_id(name: str) -> str:
     """ASCII that starts with a letter. It depends on the name alone, and not on its case."""
     folded = name.casefold()
     if re.fullmatch("[a-z][a-z0-9]*( [a-z0-9]+)*", folded):
         return folded.replace(" ", "_")
-    letters = unicodedata.normalize("NFKD", folded).encode("ascii", "ignore").decode()
-    words = re.findall("[a-z0-9]+", letters[:64])
+    words = re.findall("[a-z0-9]+", in_ascii(folded)[:64])
     start = [] if words and words[0][0].isalpha() else ["p"]
     # The capital keeps these apart from the plain ones.
     return "_".join([*start, *words, "X" + hashlib.sha256(folded.encode()).hexdigest()[:6]])

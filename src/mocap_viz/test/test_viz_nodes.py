@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 
 pytest.importorskip("rclpy", reason="needs ROS")
 
+from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import Point, PoseStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
@@ -26,7 +27,8 @@ from mocap_core.poses import Poses
 from mocap_core.ros import qos, state, topics
 from mocap_core.ros.messages import from_time
 from mocap_msgs.msg import Arena, Company, PerformerStatus, Prop, Props
-from mocap_viz.links import frame_names
+from mocap_viz.links import body_id, frame_names
+from mocap_viz.ros.shapes import body_markers
 
 STEP_NS = 20_000_000
 
@@ -130,6 +132,13 @@ def test_the_published_urdf_and_joint_states_give_the_skeleton(processes, probe,
         reached = link_positions(descriptions[-1].data, last.name, np.array([last.position]))
         found = [reached[frame][0] for frame in frame_names("bo")]
         assert_allclose(found[1:], bodies.poses.positions[1, 1:], atol=0.001)
+
+
+@pytest.mark.parametrize(("name", "text"), [("Zoë Ng", "Zoe Ng"), ("葵", body_id("葵"))])
+def test_a_name_is_one_that_rviz_can_draw(name, text):
+    *_, label = body_markers(name, 0, Poses.t_pose(), Duration())
+    assert label.text == text
+    assert 0 < label.scale.x < label.scale.z, "rviz takes x as the width of a space"
 
 
 def test_the_rviz_file_gets_bodies_names_the_ball_and_the_court(processes, probe, world, bodies):

@@ -18,11 +18,13 @@ from mocap_core.frames import ObjectFrame
 from mocap_core.poses import Poses
 from mocap_core.ros.messages import to_header
 from mocap_msgs.msg import Arena, Prop
-from mocap_viz.links import body_id
+from mocap_viz.links import body_id, in_ascii
 from mocap_viz.ros.geometry import to_points, to_pose
 from mocap_viz.scenery import ORANGE, SCENERY, WHITE, Colour
 
 _HEAD = rig.index("head")
+_TEXT = (0.06, 0, 0.15)
+"""The width of a space, which rviz otherwise makes over a metre, and the height of a capital."""
 _SHAPES = {"sphere": Marker.SPHERE, "cylinder": Marker.CYLINDER}
 
 
@@ -43,9 +45,8 @@ def body_markers(name: str, stamp_ns: int, pose: Poses, lifetime: Duration) -> I
         yield _marker(2, Marker.SPHERE, (0.19, 0.16, 0.23), colour, pose=head, **common)
         above = to_pose(neck + 0.38 * Z, quat.IDENTITY)
         common["ns"] = f"names/{id}"
-        yield _marker(
-            0, Marker.TEXT_VIEW_FACING, (0, 0, 0.15), WHITE, pose=above, text=name, **common
-        )
+        text = in_ascii(name).strip() or id  # rviz's font has nothing else
+        yield _marker(0, Marker.TEXT_VIEW_FACING, _TEXT, WHITE, pose=above, text=text, **common)
 
 
 def object_markers(
