@@ -4,9 +4,8 @@ import re
 import sysconfig
 from pathlib import Path
 
-QUICK_BUILD = ("-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0")
-"""Most of the time goes on the same headers, again for each message. The locked generators' files
-can be compiled together; another ROS's may not be."""
+QUICK_BUILD = (f"-DCMAKE_PROJECT_INCLUDE={Path(__file__).with_name('quick_build.cmake')}",)
+"""CMake options that suit the locked generators. Another ROS's may differ."""
 
 _BUILDER_NUMPY = re.compile(r'/opt/python/[^";]*/numpy/_?core/include')
 _BUILDER_PYTHON = re.compile(r'/opt/python/[^";/]*/include/python[\d.]+')
