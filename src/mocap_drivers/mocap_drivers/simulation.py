@@ -66,11 +66,11 @@ def timeline(motions: Sequence[Motion], rate: float, loop: bool = False) -> Iter
 
 def paced(timed: Iterable[tuple[float, T]], seconds: float = math.inf) -> Iterator[T]:
     """Yields each item when its seconds from the start have passed."""
-    start_s = time.monotonic()
+    start_s = time.perf_counter()
     for at_s, item in timed:
         if at_s >= seconds:
             return
-        wait_s = start_s + at_s - time.monotonic()
+        wait_s = start_s + at_s - time.perf_counter()
         if wait_s < -CATCH_UP_S:
             start_s -= wait_s
         time.sleep(max(wait_s, 0))

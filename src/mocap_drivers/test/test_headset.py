@@ -4,6 +4,8 @@ import json
 import signal
 import socket
 import time
+from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -207,6 +209,23 @@ def bench(openvr, monkeypatch):
     with bench.sender:
         yield bench
     bench.device.close()
+
+
+def test_samples_are_evenly_spaced_under_windows_coarse_clock(openvr, monkeypatch):
+    slept = [0.0]
+    windows = SimpleNamespace(
+        sleep=slept.append,
+        perf_counter=lambda: sum(slept),
+        monotonic=lambda: sum(slept) * 64 // 1 / 64,
+    )
+    monkeypatch.setattr("mocap_drivers.headset.live.time", windows)
+    bench, taken = Bench(), []
+    with bench.sender, closing(bench.device):
+        slots = bench.wear().slots(Poses.t_pose())
+        for _ in range(20):
+            assert bench.show(slots).trackers
+            taken.append(sum(slept))
+    assert_allclose(np.diff(taken), 1 / 500)
 
 
 def test_a_clip_comes_back_through_openvr(bench, data):

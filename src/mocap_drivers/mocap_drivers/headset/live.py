@@ -26,14 +26,15 @@ class LiveHeadset(Device):
             self.where = f"the simulated SteamVR on UDP port {settings.sim_port}"
         self._session: Session | None = None
         self._trouble = ""
-        self._due_s = self._refresh_s = time.monotonic()
+        # On Windows before Python 3.13, `monotonic` ticks 64 times a second: slower than we sample.
+        self._due_s = self._refresh_s = time.perf_counter()
 
     def read(self, timeout_s: float) -> Capture:
-        wait_s = self._due_s - time.monotonic()
+        wait_s = self._due_s - time.perf_counter()
         time.sleep(max(min(wait_s, timeout_s), 0))
         if wait_s > timeout_s:
             return Capture()
-        now_s = time.monotonic()
+        now_s = time.perf_counter()
         self._due_s = max(self._due_s, now_s - self._interval_s / 2) + self._interval_s
         try:
             self._session = self._session or Session(self._stand_in or openvr)
