@@ -1,6 +1,7 @@
 """The error for anything a user can put right."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -48,4 +49,6 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> str:
     hint = f"choose from {', '.join(choices)}"
     for nearest in difflib.get_close_matches(name.lower(), spellings, n=1):
         hint = f"did you mean {spellings[nearest]!r}?"
+    if name not in choices and unicodedata.normalize("NFC", name) in choices:
+        hint = "its accents are coded apart from their letters, so type it afresh"
     return f"unknown {what} {name!r}; {hint}"

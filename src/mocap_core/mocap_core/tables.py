@@ -68,7 +68,7 @@ class Table:
                 if self.names and self._is_comment(line):
                     continue
                 self.line, self._in_row = number, True
-            yield f"{line}\n"
+            yield line.replace("\N{NO-BREAK SPACE}", " ") + "\n"
         self._ended = True
 
     def _is_comment(self, line: str) -> bool:

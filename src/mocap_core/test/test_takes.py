@@ -1,7 +1,10 @@
 """Takes on disk: ours as others read them, and others' as we do."""
 
+import contextlib
 import resource
 import shutil
+import sqlite3
+import struct
 import subprocess
 import sys
 import tracemalloc
@@ -9,8 +12,10 @@ import tracemalloc
 import numpy as np
 import pytest
 import yaml
+from mcap.data_stream import RecordBuilder
 from mcap.reader import make_reader
-from mcap.writer import Writer
+from mcap.records import Channel, Chunk, Message, Schema
+from mcap.writer import MCAP0_MAGIC, CompressionType, Writer
 from numpy.testing import assert_allclose
 from rosbags.rosbag2 import CompressionMode, StoragePlugin
 
@@ -18,7 +23,7 @@ from harness.takes import FIXTURE, START_NS, read_whole, typestore, write_walk
 from mocap_core.errors import MocapError
 from mocap_core.frames import Origin
 from mocap_core.motion import Motion
-from mocap_core.motion_files import read_all, read_motions, read_recording
+from mocap_core.motion_files import read_all, read_motions, read_recording, write_motions
 from mocap_core.poses import Poses
 from mocap_core.takes import Take, TakeWriter, motion_chunks, write_take, writer
 from mocap_core.takes.bodies import SKELETONS, encode_bodies
@@ -110,7 +115,13 @@ def test_a_split_bag_is_read_in_order_of_time_with_no_metadata(tmp_path):
     assert_is_the_walk(*read_all([tmp_path / "bag"], pytest.fail), 60)
 
 
-@pytest.mark.parametrize("options", [{"use_chunking": False}, {"chunk_size": 3000}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"use_chunking": False},
+        *({"chunk_size": 3000, "compression": each} for each in CompressionType),
+    ],
+)
 def test_messages_in_no_chunk_or_out_of_order_come_in_order(tmp_path, options):
     with (tmp_path / "bag.mcap").open("wb") as file:
         mcap = Writer(file, **options)
@@ -121,6 +132,48 @@ def test_messages_in_no_chunk_or_out_of_order_come_in_order(tmp_path, options):
             mcap.add_message(channel, time_ns, data, time_ns)
         mcap.finish()
     assert len(read_motions(tmp_path / "bag.mcap")[0].times) == 40
+
+
+def test_fields_of_a_later_mcap_are_passed_over(tmp_path):
+    def record(content, more=b""):
+        content.write(builder := RecordBuilder())
+        data = builder.end()
+        return struct.pack("<BQ", data[0], len(data) - 9 + len(more)) + data[9:] + more
+
+    time_ns, data = frame(0)
+    inner = (
+        record(Schema(1, b"", "", SKELETONS.type), b"new")
+        + record(Channel(1, "/x", "cdr", {}, 1), b"newer")
+        + record(Message(1, time_ns, data, time_ns, 0))
+    )
+    chunk = Chunk("", inner, time_ns, time_ns, 0, len(inner))
+    (tmp_path / "bag.mcap").write_bytes(MCAP0_MAGIC + record(chunk, b"newest"))
+    assert read_motions(tmp_path / "bag.mcap")[0].performer == "Ada"
+
+
+def test_a_damaged_index_is_done_without(take):
+    file = take / "take_0.mcap"
+    with file.open("rb") as stream:
+        chunk = make_reader(stream).get_summary().chunk_indexes[3]
+    place = struct.pack("<QQ", chunk.chunk_start_offset, chunk.chunk_length)
+    assert file.read_bytes().count(place) == 1
+    file.write_bytes(file.read_bytes().replace(place, bytes(16)))
+    assert_is_the_walk(*read_motions(take), 120)
+
+
+def test_reading_a_bag_that_was_written_with_a_log_adds_no_file(tmp_path):
+    [file] = write_walk(tmp_path / "bag", storage=StoragePlugin.SQLITE3).glob("*.db3")
+    with contextlib.closing(sqlite3.connect(file)) as base:
+        base.execute("PRAGMA journal_mode = WAL")  # As rosbag2's resilient profile does
+    assert_is_the_walk(*read_motions(tmp_path / "bag"), 60)
+    assert {path.name for path in file.parent.iterdir()} == {file.name, "metadata.yaml"}
+
+
+def test_a_worlds_name_is_text_even_without_quotes(take):
+    file = take / "metadata.yaml"
+    file.write_text(file.read_text().replace("mocap_world: mocap", "mocap_world: off"))
+    with Take(take) as opened:
+        assert opened.world == "off"
 
 
 def test_a_file_cut_anywhere_loses_less_than_a_second(take):
@@ -193,6 +246,8 @@ def test_a_long_take_is_split_and_read_as_one(tmp_path, monkeypatch):
     assert len(list(tmp_path.glob("take/*.mcap"))) >= 3
     assert len(read_whole(tmp_path / "take")["/mocap/skeletons"]) == 120
     assert_is_the_walk(*read_motions(tmp_path / "take"), 120)
+    write_motions(tmp_path / "alone.mcap", [walk()])
+    assert_is_the_walk(*read_motions(tmp_path / "alone.mcap"), 120)
 
 
 def test_chunks_take_no_more_memory_from_a_longer_take(tmp_path):

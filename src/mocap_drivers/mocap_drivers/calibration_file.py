@@ -35,8 +35,11 @@ def load(path: Path) -> Calibration:
         if not (math.isfinite(x + y + z + scale + turn + head_height) and scale > 0):
             raise ValueError
         return Calibration(scale, turn, (x, y, z), head_height, saved["device"])
-    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
-        raise MocapError(f"{path}: not a calibration; delete it, and calibrate again") from None
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
+        line = f":{error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise MocapError(
+            f"{path}{line}: not a calibration; delete it, and calibrate again"
+        ) from None
 
 
 def save(path: Path, calibration: Calibration) -> None:

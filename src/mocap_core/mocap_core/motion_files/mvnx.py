@@ -92,7 +92,7 @@ class _Reader:
         self._subject = _Subject("", 0)
         self._frame: dict[str, str] = {}
         self._texts: dict[str, list[str]] = {}
-        self._lines_above = 0
+        self._lines_above = self._frame_line = 0
 
     def read(self, text: str) -> list[Clip]:
         document = text.lstrip()
@@ -122,7 +122,7 @@ class _Reader:
             self._subject.labels.setdefault(attributes.get("label", ""), self._subject.segments)
             self._subject.segments += 1
         elif path == _FRAME:
-            self._frame, self._texts = attributes, {}
+            self._frame, self._frame_line, self._texts = attributes, self._line, {}
         elif tag in ("position", "orientation") and path[:-1] == _FRAME:
             self._parser.CharacterDataHandler = self._texts.setdefault(tag, []).append
 
@@ -130,7 +130,7 @@ class _Reader:
         self._parser.CharacterDataHandler = None
         # The other types of frame are calibration poses.
         if self._path == _FRAME and self._frame.get("type") == "normal":
-            self._subject.add_frame(self._frame.get("index"), self._texts, self._line)
+            self._subject.add_frame(self._frame.get("index"), self._texts, self._frame_line)
         elif self._path == _SUBJECT:
             self._clips.append(self._subject.clip())
         self._path.pop()

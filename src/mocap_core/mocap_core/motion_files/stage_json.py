@@ -22,11 +22,19 @@ _GUESSING_FRAMES = 200
 _LONGEST_MESSAGE = 2**16
 """Characters: all that a datagram holds."""
 _LATER_LINE = re.compile(r"\n[^\S\n]*\S")
+_KEYS = {
+    key.lower(): key
+    for key in ("playerName", "worldPosition", "skeletonDataPos", "skeletonDataRot", *"xyz")
+}
+_JSON = json.JSONDecoder(
+    parse_int=float, object_pairs_hook=lambda pairs: {_KEYS.get(k.lower()): v for k, v in pairs}
+)
+"""As `unity_stage.JSON`, for keys in any letter case: .NET's own serialiser writes capitals."""
 _SEPARATORS = re.compile(r"[\s,\[\]\ufeff]*")
 
 
 def is_stage_json(text: str) -> bool:
-    return '"skeletonData' in text[:HEAD_CHARACTERS]
+    return '"skeletondata' in text[:HEAD_CHARACTERS].lower()
 
 
 def read_stage_json(
@@ -56,7 +64,7 @@ def _messages(text: str, warnings: list[str]) -> Iterator[Message]:
         if any_read and not _SEPARATORS.fullmatch(text, end, start):
             skipped.append(line)
         try:
-            value, size = unity_stage.JSON.raw_decode(text[start : start + _LONGEST_MESSAGE])
+            value, size = _JSON.raw_decode(text[start : start + _LONGEST_MESSAGE])
             end = start + size
             yield unity_stage.message(value)
         except (ValueError, RecursionError) as error:

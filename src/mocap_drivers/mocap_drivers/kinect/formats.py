@@ -14,7 +14,7 @@ from mocap_core.motion_files import numbers
 from mocap_drivers.kinect import sdk
 
 _COLUMNS = ("time", *(f"{joint.name} {part}" for joint in sdk.Joint for part in (*"xyz", "state")))
-_JSON_LINE = re.compile(r'^[^\S\n]*\{.*"(?:joints|t_ms)"\s*:', re.MULTILINE)
+_JSON_LINE = re.compile(r'^[^\S\n]*\[?\{.*"(?:joints|t_ms)"\s*:', re.MULTILINE | re.IGNORECASE)
 _MILLISECOND_NS = 1_000_000
 _LONGEST_ID = 20
 """Digits of the SDK's 64-bit tracking id."""
@@ -87,13 +87,16 @@ def _record(body: sdk.Body) -> dict[str, Any]:
 
 
 def _lines(text: str, json_lines: bool) -> Iterator[tuple[int, str]]:
-    """Those that should hold a frame: not blanks, comments, nor a table's title and header."""
-    started, header = json_lines, set()
+    """Those that should hold a frame: not blanks, comments, nor a title and header."""
+    started, header = False, set()
     for line, content in tables.lines(text):
-        bare = content.strip(' \t,;|"')
-        if not bare or bare.startswith("#") or content in header:
+        bare = content.strip(' \t,;|"[]')
+        if not bare or bare.startswith(("#", "//")) or content in header:
             continue
-        started = started or (bare[0].isdigit() and len(_cells(content)) > sdk.COUNT)
+        if json_lines:  # Which may be the items of an array
+            started, content = started or bare[0] == "{", content.strip(" \t,[]")
+        else:
+            started = started or (bare[0].isdigit() and len(_cells(content)) > sdk.COUNT)
         if started:
             yield line, content
         else:
@@ -124,6 +127,7 @@ def _json_frame(content: str, line: int) -> sdk.Frame:
         record = None
     if not isinstance(record, dict):
         raise BrokenFile("expected one JSON object on each line", line)
+    record = {key.lower(): value for key, value in record.items()}
 
     def field(key: str, *shapes: tuple[int, ...], default: Any = None) -> Floats:
         try:
