@@ -20,6 +20,7 @@ from mocap_core import settings
 from mocap_core.errors import BAD_INPUT, MocapError
 from mocap_core.ros.spinning import spinning
 from mocap_core.ros_domain import take_early_seat
+from mocap_core.shared_memory import remove_abandoned_segments
 
 S = TypeVar("S")
 N = TypeVar("N", bound=Node)
@@ -67,12 +68,15 @@ def init() -> None:
     """`rclpy.init` with no signal handlers, and with our DDS profile unless the user has one."""
     if not os.environ.keys() & {"FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"}:
         os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(_dds_profile())
+    remove_abandoned_segments()
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
 
 
 def _dds_profile() -> Path:
-    is_local = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
-    is_crowded = is_local and not take_early_seat(os.environ.get("ROS_DOMAIN_ID") or "0")
+    is_local = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") in ("LOCALHOST", "OFF")
+    if not is_local or os.environ.get("ROS_STATIC_PEERS"):
+        return Path(__file__).with_name("fastdds_network.xml")
+    is_crowded = not take_early_seat(os.environ.get("ROS_DOMAIN_ID") or "0")
     return Path(__file__).with_name("fastdds_crowded.xml" if is_crowded else "fastdds.xml")
 
 

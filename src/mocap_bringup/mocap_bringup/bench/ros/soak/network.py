@@ -29,6 +29,8 @@ SOURCES = {
     "crowd at the relay": (f"{CROWD} bodies a message", 15),
 }
 """Each sign's title, and the most packets that one of its messages should take."""
+_DIRECT = list(SOURCES)[1:]
+"""The shooter may have a backlog to come out of the body node."""
 EXPECTED = [*SOURCES, *(f"{what} at the relay" for what in ("ball", "score", "events"))]
 
 
@@ -62,7 +64,7 @@ def _measure(cable: hosts.Cable, plan: Plan, folder: Path) -> Iterator[Check]:
             cable.lose(100)
             cut = time.time()
             time.sleep(seconds)
-            crossed = len(SOURCES) - len(signs.lacking(SOURCES, cut))
+            crossed = len(_DIRECT) - len(signs.lacking(_DIRECT, cut))
             cable.lose(LOSS_PERCENT)
             mended, name = time.time(), f"network: cut for {seconds:g} s:"
             yield at_most(f"{name} sources that got through", crossed, 0)
@@ -71,6 +73,7 @@ def _measure(cable: hosts.Cable, plan: Plan, folder: Path) -> Iterator[Check]:
                 yield at_most(
                     f"{name} {what} is back after, s", time.time() - mended, BACK_WITHIN_S
                 )
+    yield at_most("network: IP fragments that the show's host received", _fragments(), 0)
     yield from witness.checks("network")
     yield from theatre.checks("network")
 
@@ -89,6 +92,11 @@ def _far_programs(plan: Plan) -> dict[str, list[object]]:
         "troupe": node("mocap_bringup.bench.ros.soak.troupe:main", troupe),
         "basketball": node("mocap_sports.node:main", GAME),
     }
+
+
+def _fragments() -> int:
+    keys, counts = (line.split() for line in Path("/proc/net/snmp").read_text().splitlines()[:2])
+    return int(counts[keys.index("ReasmReqds")])
 
 
 def _rates(signs: Signs, seconds: float) -> dict[str, float]:
