@@ -21,6 +21,8 @@ _COUNT = struct.Struct("<I")
 _STAMP = struct.Struct("<iI")
 _FRAME = struct.Struct("<QQHH")
 _MOST_REMEMBERED = 4096
+_MOST_LABELS = 256
+"""Each is 5 kB, and every arrival in an audience makes new ones."""
 
 
 def encode(frame_id: str, origin: Origin, labels: Labels, arrays: tuple[Floats, ...]) -> bytes:
@@ -101,7 +103,7 @@ def _names_before_frame(frame_id: str, source: str) -> bytes:
     return names + bytes(-len(names) % 8)
 
 
-@functools.lru_cache(_MOST_REMEMBERED)
+@functools.lru_cache(_MOST_LABELS)
 def _label_bytes(labels: Labels) -> bytes:
     rig, *lists = labels
     return _string(rig) + b"".join(_COUNT.pack(len(x)) + b"".join(map(_string, x)) for x in lists)

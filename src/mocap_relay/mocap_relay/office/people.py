@@ -54,8 +54,8 @@ class People:
         self._capacity, self._notice = venue.capacity, notice
         self._holders: dict[str, Person] = {}
         """By folded name."""
-        self._by_client: dict[str, Person] = {}
-        """Those who have left too, so that they get their name and seat back."""
+        self._by_client: dict[str, Person | Fields] = {}
+        """Of one who has left, the claim, so that they get their name and seat back."""
         self._embodied: set[Person] = set()
         """Those of the audience who have a place."""
         self._cast: list[tuple[str, str, str]] = []
@@ -86,6 +86,8 @@ class People:
             self._news.discard(person)
             self._let_go_of_name(person)
             self._vacate(person)
+            if self._by_client.get(person.member.client) is person:
+                self._by_client[person.member.client] = person.claim
         return person
 
     def follow_company(self, company: Iterable[Fields]) -> None:
@@ -129,11 +131,11 @@ class People:
     def _arrive(self, member: Member) -> None:
         before = self._by_client.pop(member.client, None)
         # After a cut, the old connection may seem alive for a minute. It is the one to give way.
-        lingering = before and self.leave(before.member.id)
+        lingering = isinstance(before, Person) and self.leave(before.member.id)
         person = self.by_id[member.id] = self._by_client[member.client] = Person(member)
         if len(self._by_client) > REMEMBERED:
             del self._by_client[next(iter(self._by_client))]
-        had = before.claim if before else member.claim or person.claim
+        had = before.claim if isinstance(before, Person) else before or member.claim or person.claim
         self._name(person, had["name"] if had["wanted"] == _wanted_name(member).name else "")
         same_place = had["place"] and had["asked"] == member.wish["place"]
         self._place(person, Place(*had["place"]) if same_place else None)
