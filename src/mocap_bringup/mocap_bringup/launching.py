@@ -15,9 +15,9 @@ from mocap_bringup.domain import claim_domain
 from mocap_bringup.graph import NODE_ENVIRONMENT, NodeSpec, label, nodes_of, with_rviz_nodes
 from mocap_bringup.preflight import check_files, check_ports
 from mocap_bringup.show import Show
+from mocap_bringup.supervisor import FIRST_DELAY_S
 from mocap_core.errors import BAD_INPUT, MocapError
 
-RESPAWN_DELAY_S = 1.0
 _BOOLEANS = ["true", "false", "True", "False"]
 
 
@@ -91,6 +91,6 @@ def _action(node: NodeSpec, title: str, environment: dict[str, str], use_sim_tim
         additional_env=NODE_ENVIRONMENT | environment,
         output="screen",
         respawn=True,
-        respawn_delay=RESPAWN_DELAY_S,
+        respawn_delay=FIRST_DELAY_S,
         on_exit=on_exit,
     )
