@@ -1,6 +1,9 @@
 """Typed wrappers around numba's decorators."""
 
+import contextlib
+import hashlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -28,6 +31,12 @@ class _QuickCache(FunctionCache):
         with self._guard_against_spurious_io_errors():
             return self._load_overload(sig, target_context)
 
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        # numba looks only at the kernel's own file, so after an upgrade it would keep old helpers.
+        beside = sorted(Path(self._py_func.__code__.co_filename).parent.glob("*.py"))
+        digest = hashlib.sha256(b"".join(file.read_bytes() for file in beside)).hexdigest()
+        return super()._index_key(sig, codegen), digest  # type: ignore[no-untyped-call]
+
 
 def kernel(*arguments: Any) -> Callable[[F], F]:
     """Compiles at import, for these types only, so that a live show never waits for numba."""
@@ -35,7 +44,9 @@ def kernel(*arguments: Any) -> Callable[[F], F]:
     def compiled(function: F) -> F:
         dispatcher: Any = numba.njit(function, error_model="numpy")
         if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
-            dispatcher._cache = _QuickCache(function)
+            # With no folder to write to, as in a read-only container, it compiles at each start.
+            with contextlib.suppress(RuntimeError):
+                dispatcher._cache = _QuickCache(function)
             dispatcher.compile(arguments)
             dispatcher.disable_compile()
         return cast(F, dispatcher)
