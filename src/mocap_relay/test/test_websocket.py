@@ -8,7 +8,7 @@ import pytest
 
 from harness.clients import TIMEOUT_S, until
 from harness.gateway import LiveGateway
-from mocap_relay.gateway import connection
+from mocap_relay.gateway import connection, server
 
 TEXT, BINARY, CLOSE, PING, PONG = 1, 2, 8, 9, 10
 HELLO = json.dumps({"type": "hello", "version": 1}).encode()
@@ -16,6 +16,7 @@ HANDSHAKE = (
     b"GET /ws HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
     b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
 )
+needs_recent_aiohttp = pytest.mark.skipif(server.AIOHTTP_IS_OLD, reason="needs aiohttp 3.14.5")
 
 
 class Bare:
@@ -70,6 +71,7 @@ async def test_pings_are_no_way_to_flood_before_the_hello(bare):
     assert await bare.close_code() == 4429
 
 
+@needs_recent_aiohttp
 async def test_a_message_is_refused_by_its_declared_size_before_any_of_it_comes(bare):
     bare.send(TEXT, HELLO)
     bare.send(BINARY, declared=2**40)
@@ -82,6 +84,7 @@ async def test_text_is_measured_in_bytes(bare):
     assert await bare.close_code() == 1009
 
 
+@needs_recent_aiohttp
 async def test_a_client_that_is_sent_away_is_given_time_to_answer(live, bare, monkeypatch):
     """A socket closed under a client that is still sending is reset, which can lose the reason."""
     monkeypatch.setattr(connection, "CLOSE_WITHIN_S", TIMEOUT_S)

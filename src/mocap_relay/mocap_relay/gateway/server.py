@@ -4,11 +4,13 @@ import asyncio
 import errno
 import itertools
 import logging
+import re
 import ssl
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+import aiohttp
 from aiohttp import web
 
 from mocap_core.errors import MocapError
@@ -31,6 +33,8 @@ from mocap_relay.venue import VenueSettings
 PAGE = Path(__file__).resolve().parents[1] / "static"
 TIDY_PERIOD_S = 0.25
 TIDIES_BETWEEN_LISTINGS = 20
+AIOHTTP_IS_OLD = [*map(int, re.findall(r"\d+", aiohttp.__version__))] < [3, 14, 5]
+"""An older one may read all of an oversized message, and keep a silent connection for ever."""
 
 _log = logging.getLogger(__name__)
 
@@ -80,6 +84,11 @@ class Gateway:
 
     async def __aenter__(self) -> "Gateway":
         host, port, tls = self.settings.host, self.settings.port, _tls(self.settings)
+        if AIOHTTP_IS_OLD and self.settings.secret_file:
+            _log.warning(
+                "aiohttp %s lacks limits that a public gateway needs; install 3.14.5 or later",
+                aiohttp.__version__,
+            )
         await self._runner.setup()
         try:
             await web.TCPSite(self._runner, host, port, ssl_context=tls, backlog=1024).start()
