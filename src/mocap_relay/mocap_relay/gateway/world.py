@@ -71,10 +71,12 @@ class World:
             self._facts[key] = value
             self._tell_fact(key)
 
-    def withdraw_facts(self, *prefixes: str) -> None:
-        """They stay as null, which also reaches an edge that has to catch up."""
-        for key in [key for key in self._facts if key.startswith(prefixes)]:
+    def withdraw_facts(self, *prefixes: str) -> bool:
+        """They stay as null, which also reaches an edge that has to catch up. True if any stood."""
+        standing = [k for k, v in self._facts.items() if k.startswith(prefixes) and v is not None]
+        for key in standing:
             self.set_fact(key, None)
+        return bool(standing)
 
     def set_secrets(self, secrets: sight.Secrets) -> None:
         """It binds all that is sent from now on."""

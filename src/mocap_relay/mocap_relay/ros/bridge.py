@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from rclpy.node import Node
+from rclpy.subscription import Subscription
 
 from mocap_core.frames import NANOSECONDS, BodyFrame, ObjectFrame, Origin, Stamper, is_audience
 from mocap_core.ros import qos, state, topics
@@ -85,12 +86,20 @@ class Bridge:
         for key, reader in self._fact_readers.items():
             if reader.get_publisher_count():
                 self._published_at[key] = clock.now()
-            elif clock.now() > self._published_at[key] + ORPHANED_AFTER_S:
-                self._world.withdraw_facts(key)
+            is_orphaned = clock.now() > self._published_at[key] + ORPHANED_AFTER_S
+            if is_orphaned and self._world.withdraw_facts(key):
+                self._fact_readers[key] = self._renewed(reader)
 
     def close(self) -> None:
         """Frames that are not yet due would find their publishers gone."""
         self._playout.clear()
+
+    def _renewed(self, reader: Subscription) -> Subscription:
+        """DDS gives a reader nothing twice, even from a publisher that was cut off and is back."""
+        self._node.destroy_subscription(reader)
+        return self._node.create_subscription(
+            reader.msg_type, reader.topic, reader.callback, reader.qos_profile
+        )
 
     def _put(
         self, put: Callable[[Any, float], None], frames: Sequence[BodyFrame | ObjectFrame]
