@@ -3,18 +3,17 @@
 import numpy as np
 
 from mocap_body import limbs
+from mocap_body.batching import put
 from mocap_body.curves import clamp, mix, ramp, soft_limit
 from mocap_body.limbs import ARMS, LEGS
 from mocap_body.method import State, Tracking
-from mocap_body.players import put
-from mocap_body.procedural.geometry import pair
 from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import Bools, Floats, X, Y, Z, cross, length, unit
 from mocap_core.poses import Poses
 
 _HIPS, _SPINE, _CHEST, _UPPER_CHEST, _NECK, _HEAD = range(6)
-_COLLARS, _HANDS, _FEET, _TOES = map(pair, ("shoulder", "hand", "foot", "toes"))
-OBEYED = [_HIPS, _CHEST, _UPPER_CHEST, *pair("lower_arm"), *pair("lower_leg"), *_FEET]
+_COLLARS, _HANDS, _FEET, _TOES = map(rig.pair, ("shoulder", "hand", "foot", "toes"))
+OBEYED = [_HIPS, _CHEST, _UPPER_CHEST, *rig.pair("lower_arm"), *rig.pair("lower_leg"), *_FEET]
 _WAIST, _CHESTS, _ELBOWS, _KNEES, _ANKLES = 0, slice(1, 3), slice(3, 5), slice(5, 7), slice(7, 9)
 
 # A correction is a shift, a turn as a rotation vector, and a weight that is 1 while tracked.

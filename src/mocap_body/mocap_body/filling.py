@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from mocap_body import height, limbs
+from mocap_body.batching import join, select, share_out
 from mocap_body.curves import clamp, ramp
 from mocap_body.limbs import LEGS
 from mocap_body.method import Ground, State, level_ground
-from mocap_body.players import Players, join, select, share_out
-from mocap_body.procedural.geometry import pair
+from mocap_body.players import Players
 from mocap_body.settings import BodySettings
 from mocap_body.solver import BodySolver
 from mocap_core import kinematics, quat, rig
@@ -17,7 +17,7 @@ from mocap_core.arrays import Bools, Floats, Y, Z, length, unit
 from mocap_core.frames import BodyFrame
 from mocap_core.poses import Poses
 
-_LEGS = np.column_stack([LEGS.joints, pair("toes")])
+_LEGS = np.column_stack([LEGS.joints, rig.pair("toes")])
 _KNEES, _FEET = _LEGS[:, 1], _LEGS[:, 2]
 _LEG_BONES = _LEGS[:, 1:3].ravel()
 _LOWER_SPINE = slice(0, 3)

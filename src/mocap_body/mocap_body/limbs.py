@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_body.curves import clamp
-from mocap_body.procedural.geometry import MOST_ELBOW_BEND, MOST_KNEE_BEND, from_axes, pair, span
-from mocap_core import kinematics, quat
+from mocap_body.geometry import MOST_ELBOW_BEND, MOST_KNEE_BEND, from_axes, span
+from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import Floats, Ints, Y, Z, cross, dot, length, unit
 
 
@@ -21,7 +21,7 @@ class Limbs(NamedTuple):
 
 
 def _joints(*names: str) -> Ints:
-    return np.transpose([pair(name) for name in names])
+    return np.transpose([rig.pair(name) for name in names])
 
 
 ARMS = Limbs(_joints("upper_arm", "lower_arm", "hand"), np.array([-Z, Z]), MOST_ELBOW_BEND)

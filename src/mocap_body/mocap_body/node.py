@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 from rclpy.clock import Clock
 from rclpy.clock_type import ClockType
@@ -11,9 +12,9 @@ from mocap_body.filling import LegFiller
 from mocap_body.players import Key
 from mocap_body.settings import BodySettings
 from mocap_body.solver import BodySolver
-from mocap_core.errors import unknown
+from mocap_core.errors import MocapError, unknown
 from mocap_core.frames import BodyFrame
-from mocap_core.ros import state, topics
+from mocap_core.ros import services, state, topics
 from mocap_core.ros.diagnostics import Status, report_each_second
 from mocap_core.ros.node import declare_settings, run_node
 from mocap_msgs.srv import ForPerformer
@@ -39,7 +40,7 @@ class BodyNode(Node):
         state.subscribe_trackers(self, topics.SOURCE_TRACKERS, self._on_trackers)
         if settings.fill_legs != "never":
             state.subscribe_skeletons(self, topics.SOURCE_SKELETONS, self._on_skeletons)
-        self.create_service(ForPerformer, "~/calibrate", self._calibrate)
+        self.create_service(ForPerformer, "~/calibrate", partial(services.answer, self._calibrate))
         # Movement runs on the frames' stamps. Only who is still here goes by arrival.
         self.create_timer(AGEING_PERIOD_S, self._age, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self._method, self._busy_s = settings.method, 0.0
@@ -88,23 +89,16 @@ class BodyNode(Node):
         self._filler.age(AGEING_PERIOD_S)
         self._names = {key: self._names[key] for key in self._solver.players}
 
-    def _calibrate(
-        self, request: ForPerformer.Request, response: ForPerformer.Response
-    ) -> ForPerformer.Response:
+    def _calibrate(self, request: ForPerformer.Request) -> str:
         # As on the stage, someone without a name goes by their source's.
         names = {key: name.strip() or key[0] for key, name in self._names.items()}
         chosen = {key: name for key, name in names.items() if request.performer in ("", name)}
+        if not names:
+            raise MocapError("nobody is sending trackers")
+        if not chosen:
+            raise MocapError(unknown("performer", request.performer, sorted({*names.values()})))
         self._solver.calibrate(chosen)
-        response.success = bool(chosen)
-        if chosen:
-            response.message = (
-                f"measuring {', '.join(chosen.values())}: stand straight and still, and look ahead"
-            )
-        elif names:
-            response.message = unknown("performer", request.performer, sorted({*names.values()}))
-        else:
-            response.message = "nobody is sending trackers"
-        return response
+        return f"measuring {', '.join(chosen.values())}: stand straight and still, and look ahead"
 
 
 def main() -> None:

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from mocap_body import extra_trackers, height
+from mocap_body.batching import join, put, share_out
 from mocap_body.learned import Learned
 from mocap_body.matching import Matching
 from mocap_body.method import Ground, Method, State, Tracking, level_ground
-from mocap_body.players import Key, Players, join, put, share_out
+from mocap_body.players import Key, Players
 from mocap_body.procedural import Procedural
 from mocap_body.settings import BodySettings
 from mocap_core import quat, rig

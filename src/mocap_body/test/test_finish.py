@@ -6,7 +6,6 @@ from numpy.testing import assert_allclose
 
 from mocap_body import finish
 from mocap_body.method import Tracking, level_ground
-from mocap_body.procedural.geometry import pair
 from mocap_core import quat, rig
 from mocap_core.arrays import X, Y, Z
 from mocap_core.motion import Motion
@@ -72,7 +71,7 @@ def test_a_head_too_high_for_the_legs_raises_the_heels():
     trackers = rough.only(rig.THREE_POINTS)
     trackers.positions[..., 2] += 0.05
     body = finished(rough, trackers=trackers)
-    assert_allclose(s.both(body, "toes")[-1], rough.positions[-1, pair("toes")], atol=0.012)
+    assert_allclose(s.both(body, "toes")[-1], rough.positions[-1, rig.pair("toes")], atol=0.012)
     assert s.heel_raise(body)[-1].min() > 15
 
 

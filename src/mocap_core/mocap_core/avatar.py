@@ -22,12 +22,12 @@ SHORTEST = 1e-4
 
 _PARENTS = np.array(rig.PARENTS)
 _DIRECTIONS = unit(rig.REST_OFFSETS)
-_THIGHS = [rig.index(f"{side}_upper_leg") for side in rig.SIDES]
+_THIGHS = rig.pair("upper_leg")
 _LEGS = [rig.index(f"{side}_{end}") for side in rig.SIDES for end in ("lower_leg", "foot")]
 _ARMS = [rig.index(f"{side}_{end}") for side in rig.SIDES for end in ("lower_arm", "hand")]
 _LIMBS = np.array(_LEGS + _ARMS)
 """The ends of the long bones, whose directions in a T-pose are the same for every avatar."""
-_TOES = [rig.index(f"{side}_toes") for side in rig.SIDES]
+_TOES = rig.pair("toes")
 
 _STRAIGHT = math.cos(math.radians(20))
 _POSED = math.radians(35)

@@ -1,6 +1,7 @@
 """Other programs' axes, to and from ours (REP 103: x forward, y left, z up)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class Axes:
     def rotations_out(self, q: Floats) -> Floats:
         return np.concatenate([self.vectors_out(q[..., :3]), q[..., 3:] * self._hand], axis=-1)
 
-    @property
+    @cached_property
     def _hand(self) -> float:
         """A mirror reverses the sense of every turn."""
         return float(np.sign(np.linalg.det(self.basis)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocap_core import kinematics, limits, quat, rig
+from mocap_core import limits, quat
 from mocap_core.arrays import Floats
 from mocap_core.poses import Poses
 
@@ -24,11 +24,7 @@ class Motion:
     @property
     def head_height(self) -> float:
         """Height of the head joint if this performer stood straight, in metres."""
-        offsets = self.poses[0].offsets()
-        rest = kinematics.forward(np.zeros(3), quat.identity(rig.COUNT), offsets)[:, 2]
-        # Joints lie inside the body: even the lowest is a little above the sole.
-        lowest_joint = Poses.t_pose().positions[:, 2].min()
-        return float(rest[rig.index("head")] - rest.min() + lowest_joint)
+        return self.poses[0].standing_head_height()
 
     def steady_times(self, rate: float) -> Floats:
         """From the first frame's time to the last's, at `rate` a second."""

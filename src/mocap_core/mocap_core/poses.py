@@ -81,6 +81,13 @@ class Poses:
         """(..., 22, 3) each joint's place in its parent's frame: the performer's own bones."""
         return kinematics.offsets_of(self.positions, self.rotations)
 
+    def standing_head_height(self) -> float:
+        """Of one body (22,): how high its head joint would be if it stood straight, in metres."""
+        rest = kinematics.forward(np.zeros(3), quat.identity(rig.COUNT), self.offsets())[:, 2]
+        # Joints lie inside the body: even the lowest is a little above the sole.
+        lowest_joint = Poses.t_pose().positions[:, 2].min()
+        return float(rest[rig.index("head")] - rest.min() + lowest_joint)
+
     def only(self, joints: Iterable[str]) -> Poses:
         """A copy that knows nothing of the other joints."""
         kept = [rig.index(joint) for joint in joints]

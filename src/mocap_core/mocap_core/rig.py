@@ -45,8 +45,10 @@ COUNT = len(JOINTS)
 
 PARENTS = tuple(-1 if parent is None else JOINTS.index(parent) for _, parent, _ in _TABLE)
 
+REST_STATURE = 1.75
+
 REST_OFFSETS = np.array([offset for _, _, offset in _TABLE])
-"""(22, 3) bones of a person 1.75 m tall. Row 0 is the hips' position when standing."""
+"""(22, 3) bones of a person of that height. Row 0 is the hips' position when standing."""
 REST_OFFSETS.flags.writeable = False
 
 REST_HEAD_HEIGHT = float(REST_OFFSETS[: JOINTS.index("head") + 1, 2].sum())
@@ -67,3 +69,8 @@ def index(joint: str) -> int:
         return _INDEX[joint]
     except KeyError:
         raise MocapError(unknown("joint", joint, JOINTS)) from None
+
+
+def pair(part: str) -> list[int]:
+    """The indices of the left and right `hand`, say."""
+    return [index(f"{side}_{part}") for side in SIDES]

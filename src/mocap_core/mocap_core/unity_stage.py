@@ -28,10 +28,7 @@ JSON = json.JSONDecoder(parse_int=float)
 _LARGEST = 1e6
 _LONGEST_NAME = 256
 _SPINE, _CHEST, _UPPER_CHEST, _NECK, _HEAD = range(1, 6)
-_COLLARS, _ARMS, _THIGHS, _TOES = (
-    [rig.index(f"{side}_{bone}") for side in rig.SIDES]
-    for bone in ("shoulder", "upper_arm", "upper_leg", "toes")
-)
+_COLLARS, _ARMS, _THIGHS, _TOES = map(rig.pair, ("shoulder", "upper_arm", "upper_leg", "toes"))
 _OUTWARD = np.array([Y, -Y])
 _AVERAGE = Poses.t_pose().positions[:, 2]
 

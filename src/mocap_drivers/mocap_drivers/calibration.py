@@ -12,12 +12,11 @@ from mocap_core import quat, rig
 from mocap_core.arrays import Floats, unit
 from mocap_core.errors import MocapError
 from mocap_core.frames import BodyFrame
-from mocap_core.motion import Motion
 from mocap_core.placement import Placement
 from mocap_core.poses import Poses
 from mocap_drivers.steadying import joined_to_hips
 
-STATURE_PER_HEAD_HEIGHT = 1.75 / rig.REST_HEAD_HEIGHT
+STATURE_PER_HEAD_HEIGHT = rig.REST_STATURE / rig.REST_HEAD_HEIGHT
 STILL_M = 0.06
 """Most that the head or a hand may stray from its middle, on average. Sway is 1 to 2 cm."""
 T_SPAN = 0.6
@@ -73,7 +72,7 @@ class _Standing(NamedTuple):
         """By the bones, if they are known."""
         if not joined_to_hips(self.pose.confidences > rig.LOST)[_ENDS].all():
             return None
-        return Motion("", np.zeros(1), self.pose[None]).head_height
+        return self.pose.standing_head_height()
 
 
 def measure(frames: Sequence[BodyFrame], stance: str, height: float = 0.0) -> Calibration:

@@ -6,7 +6,6 @@ import numpy as np
 
 from mocap_core import rig
 from mocap_core.frames import BodyFrame, ObjectFrame
-from mocap_core.motion import Motion
 from mocap_core.placement import Placement
 from mocap_core.poses import Poses
 from mocap_drivers.calibration import Calibration
@@ -82,5 +81,5 @@ class Pipeline:
         if key not in self._heights or self._heights[key][0] != who:
             if len(self._heights) > MOST_BODIES:
                 self._heights.clear()
-            self._heights[key] = who, Motion("", np.zeros(1), frame.poses[[row]]).head_height
+            self._heights[key] = who, frame.poses[row].standing_head_height()
         return self._heights[key][1]

@@ -18,8 +18,9 @@ from harness.processes import wait_for
 from mocap_core.errors import MocapError
 from mocap_drivers.capture import Capture
 from mocap_drivers.kinect import formats, packages, sdk, stand_in
-from mocap_drivers.kinect.device import Sensor, open_device
+from mocap_drivers.kinect.device import open_device
 from mocap_drivers.kinect.recordings import read_any_recording, read_tape
+from mocap_drivers.kinect.sensor import Sensor
 from mocap_drivers.kinect.settings import KinectSettings
 from mocap_drivers.udp import Sender
 

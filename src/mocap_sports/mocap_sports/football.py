@@ -25,15 +25,16 @@ from mocap_sports.game import (
 from mocap_sports.physics import Ball, BallType
 from mocap_sports.score import Scoreboard
 from mocap_sports.settings import GameSettings
-from mocap_sports.surfaces import Box, Floor, Point
+from mocap_sports.surfaces import Box, Floor
 from mocap_sports.swing import Peak, Swing
+from mocap_sports.vectors import Vector
 
 # Sizes are the laws'. The pitch's frame starts in the middle of the goal line, the net toward +x.
 BALL = BallType(radius=0.11, mass=0.43, drag=0.25)
 POST_Y, BAR_Z, BEAM, NET_X = 3.66, 2.44, 0.12, 2.0
 
 
-def _box(name: str, restitution: float, low: Point, high: Point) -> Box:
+def _box(name: str, restitution: float, low: Vector, high: Vector) -> Box:
     return Box(name=name, low=low, high=high, restitution=restitution, friction=0.5)
 
 

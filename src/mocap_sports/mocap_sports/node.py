@@ -9,7 +9,7 @@ from rclpy.node import Node
 
 from mocap_core.errors import MocapError
 from mocap_core.frames import NANOSECONDS, BodyFrame, ObjectFrame, Stamper
-from mocap_core.ros import qos, state, topics
+from mocap_core.ros import qos, services, state, topics
 from mocap_core.ros.diagnostics import Status, report_each_second
 from mocap_core.ros.events import EventPublisher
 from mocap_core.ros.messages import WORLD_FRAME
@@ -57,7 +57,8 @@ class SportsNode(Node):
         self._arenas.publish(_arena(self._game, settings))
         self._publish_score()
         for name in self._desk.commands:
-            self.create_service(ForPerformer, f"~/{name}", partial(self._on_command, name))
+            serve = partial(services.answer, partial(self._on_command, name))
+            self.create_service(ForPerformer, f"~/{name}", serve)
         state.subscribe_skeletons(self, topics.SKELETONS, self._on_frames)
         self._timer = self.create_timer(WATCH_NS / NANOSECONDS, self._on_timer)
         self._trouble = ""
@@ -80,17 +81,10 @@ class SportsNode(Node):
         drawing = self._match.coasting and self._draw()
         self._timer.timer_period_ns = DRAW_NS if drawing else WATCH_NS
 
-    def _on_command(
-        self, name: str, request: ForPerformer.Request, response: ForPerformer.Response
-    ) -> ForPerformer.Response:
-        try:
-            event = self._desk.do(name, request.performer)
-        except MocapError as error:
-            response.message = str(error)
-        else:
-            self._report([event])
-            response.success, response.message = True, event.details["message"]
-        return response
+    def _on_command(self, name: str, request: ForPerformer.Request) -> str:
+        event = self._desk.do(name, request.performer)
+        self._report([event])
+        return str(event.details["message"])
 
     def _draw(self) -> bool:
         if objects := self._match.objects():

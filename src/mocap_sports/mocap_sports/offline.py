@@ -11,6 +11,7 @@ from mocap_core.errors import MocapError, unknown
 from mocap_core.frames import NANOSECONDS, BodyFrame, Origin
 from mocap_core.motion import Motion
 from mocap_core.motion_files import read_recording
+from mocap_core.names import unique
 from mocap_sports import catalog
 from mocap_sports.desk import Desk
 from mocap_sports.game import RECENTRE, GameEvent
@@ -94,8 +95,7 @@ def play(
 def _distinct(names: Sequence[str]) -> list[str]:
     distinct: list[str] = []
     for name in names:
-        numbered = (f"{name} {number}" for number in range(2, len(names) + 2))
-        distinct.append(next(each for each in (name, *numbered) if each not in distinct))
+        distinct.append(unique(name, distinct, " "))
     return distinct
 
 

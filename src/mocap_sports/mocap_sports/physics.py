@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_core.arrays import TINY, Floats
-from mocap_sports.surfaces import Point, Surface
+from mocap_sports.surfaces import Surface
+from mocap_sports.vectors import Vector, add, cross, dot
 
 GRAVITY = 9.81
 AIR_DENSITY = 1.2
@@ -70,7 +71,7 @@ class Ball:
 class _Gap(NamedTuple):
     surface: Surface
     metres: float
-    normal: Point
+    normal: Vector
     """From the surface toward the ball."""
 
 
@@ -78,27 +79,27 @@ class _State:
     """A ball in plain floats, which on single vectors are several times faster than arrays."""
 
     def __init__(self, ball: Ball) -> None:
-        self.position: Point = ball.position.tolist()
-        self.velocity: Point = ball.velocity.tolist()
-        self.spin: Point = ball.spin.tolist()
+        self.position: Vector = ball.position.tolist()
+        self.velocity: Vector = ball.velocity.tolist()
+        self.spin: Vector = ball.spin.tolist()
         self._type = kind = ball.type
         self._air = 0.5 * ball.air_density * math.pi * kind.radius**2 / kind.mass
 
     def fly(self, seconds: float) -> None:
         """The midpoint method, which is exact in a vacuum."""
-        halfway = _plus(self.velocity, self._acceleration(self.velocity), seconds / 2)
-        self.position = _plus(self.position, halfway, seconds)
-        self.velocity = _plus(self.velocity, self._acceleration(halfway), seconds)
+        halfway = add(self.velocity, self._acceleration(self.velocity), seconds / 2)
+        self.position = add(self.position, halfway, seconds)
+        self.velocity = add(self.velocity, self._acceleration(halfway), seconds)
 
-    def _acceleration(self, velocity: Point) -> Point:
+    def _acceleration(self, velocity: Vector) -> Vector:
         """Gravity, quadratic drag, and lift with coefficient S / (1 + 2S) at spin ratio S."""
         radius, speed = self._type.radius, math.hypot(*velocity)
         lift = radius * speed / (speed + 2 * radius * math.hypot(*self.spin) + TINY)
-        falling = _plus((0.0, 0.0, -GRAVITY), velocity, -self._air * self._type.drag * speed)
-        return _plus(falling, _cross(self.spin, velocity), self._air * lift)
+        falling = add((0.0, 0.0, -GRAVITY), velocity, -self._air * self._type.drag * speed)
+        return add(falling, cross(self.spin, velocity), self._air * lift)
 
     def gap(self, surface: Surface) -> _Gap:
-        x, y, z = _plus(self.position, surface.nearest(self.position), -1)
+        x, y, z = add(self.position, surface.nearest(self.position), -1)
         far = math.hypot(x, y, z)
         normal = (x / far, y / far, z / far) if far else (0.0, 0.0, 1.0)
         return _Gap(surface, far - surface.padding - self._type.radius, normal)
@@ -106,33 +107,21 @@ class _State:
     def time_clear_of(self, gap: _Gap, within_s: float) -> float:
         # A convex surface falls away on every side, so only the speed toward it counts.
         convex, velocity = gap.surface.convex, self.velocity
-        closing = -_dot(velocity, gap.normal) if convex else math.hypot(*velocity)
+        closing = -dot(velocity, gap.normal) if convex else math.hypot(*velocity)
         return (max(gap.metres, 0) + SKIN) / (max(closing, 0) + GRAVITY * within_s + TINY)
 
     def collide(self, gap: _Gap) -> bool:
         ball, (surface, metres, normal) = self._type, gap
-        self.position = _plus(self.position, normal, -metres)
-        impact = -_dot(self.velocity, normal)
+        self.position = add(self.position, normal, -metres)
+        impact = -dot(self.velocity, normal)
         if impact <= 0:
             return False
         push = impact * (1 + (surface.restitution if impact > REST_SPEED else 0))
-        slip = _plus(_plus(self.velocity, normal, impact), _cross(self.spin, normal), -ball.radius)
+        slip = add(add(self.velocity, normal, impact), cross(self.spin, normal), -ball.radius)
         # Friction stops the slip, unless that would take more than Coulomb's law allows.
         share = min(
             ball.inertia / (1 + ball.inertia), surface.friction * push / (math.hypot(*slip) + TINY)
         )
-        self.velocity = _plus(_plus(self.velocity, normal, push), slip, -share)
-        self.spin = _plus(self.spin, _cross(normal, slip), share / (ball.inertia * ball.radius))
+        self.velocity = add(add(self.velocity, normal, push), slip, -share)
+        self.spin = add(self.spin, cross(normal, slip), share / (ball.inertia * ball.radius))
         return True
-
-
-def _plus(a: Point, b: Point, times: float) -> Point:
-    return a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times
-
-
-def _dot(a: Point, b: Point) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-def _cross(a: Point, b: Point) -> Point:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]

@@ -2,9 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from typing import ClassVar, TypeAlias
+from typing import ClassVar
 
-Point: TypeAlias = tuple[float, float, float]
+from mocap_sports.vectors import Vector
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,7 +18,7 @@ class Surface:
     """How far the surface stands out from the points that `nearest` gives, metres."""
     convex: ClassVar[bool] = True
 
-    def nearest(self, point: Point) -> Point:
+    def nearest(self, point: Vector) -> Vector:
         raise NotImplementedError
 
 
@@ -28,7 +28,7 @@ class Floor(Surface):
 
     padding: float = 100.0
 
-    def nearest(self, point: Point) -> Point:
+    def nearest(self, point: Vector) -> Vector:
         return point[0], point[1], -self.padding
 
 
@@ -36,10 +36,10 @@ class Floor(Surface):
 class Box(Surface):
     """Between two corners, along the axes."""
 
-    low: Point
-    high: Point
+    low: Vector
+    high: Vector
 
-    def nearest(self, point: Point) -> Point:
+    def nearest(self, point: Vector) -> Vector:
         x, y, z = map(min, map(max, point, self.low), self.high)
         return x, y, z
 
@@ -52,6 +52,6 @@ class Ring(Surface):
     height: float
     convex: ClassVar[bool] = False
 
-    def nearest(self, point: Point) -> Point:
+    def nearest(self, point: Vector) -> Vector:
         bearing = math.atan2(point[1], point[0])
         return self.radius * math.cos(bearing), self.radius * math.sin(bearing), self.height

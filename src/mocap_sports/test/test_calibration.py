@@ -8,8 +8,8 @@ import pytest
 from pytest import approx
 
 from mocap_core.errors import MocapError
-from mocap_sports import offline
-from mocap_sports.basketball import aim, calibration, coaching, vectors
+from mocap_sports import offline, vectors
+from mocap_sports.basketball import aim, calibration, coaching
 from mocap_sports.basketball.flight import Flight
 from mocap_sports.basketball.settings import BasketballSettings
 from mocap_sports.score import Scoreboard

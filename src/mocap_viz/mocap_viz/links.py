@@ -24,7 +24,7 @@ _RENAMED = {"hips": "body", "spine": "waist", "upper_chest": "torso"} | {
 LINKS = tuple(_RENAMED.get(joint, joint) for joint in rig.JOINTS)
 """One for each joint of the rig, in its order."""
 
-_HIP_JOINTS = [rig.index(f"{side}_upper_leg") for side in rig.SIDES]
+_HIP_JOINTS = rig.pair("upper_leg")
 
 
 def in_ascii(text: str) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mocap_body.evaluation.contacts import FEET, planted
+from mocap_body.geometry import span
 from mocap_body.limbs import ARMS
-from mocap_body.procedural.geometry import span
 from mocap_core import rig
 from mocap_core.arrays import Bools, Floats, length
 from mocap_core.motion import Motion

@@ -7,7 +7,6 @@ import numpy as np
 
 from mocap_body.finish import feet, hands, hinges, trunk
 from mocap_body.method import State, Tracking
-from mocap_body.procedural.geometry import pair
 from mocap_core import kinematics, rig
 from mocap_core.arrays import Floats, length
 from mocap_core.poses import Poses
@@ -16,7 +15,7 @@ MEMORY = np.dtype([("known", bool), ("feet", feet.MEMORY), ("hands", hands.MEMOR
 
 ON_TRACKER = 0.01
 
-_HEAD, _HANDS = rig.index("head"), pair("hand")
+_HEAD, _HANDS = rig.index("head"), rig.pair("hand")
 
 
 def finish(

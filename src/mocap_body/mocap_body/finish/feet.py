@@ -4,10 +4,10 @@ import numpy as np
 
 from mocap_body.curves import Values, clamp, follow, ramp, soft_limit
 from mocap_body.finish import locking
+from mocap_body.geometry import flat, heading, raised, shorten, span
 from mocap_body.limbs import LEGS
 from mocap_body.method import State, Tracking
-from mocap_body.procedural.geometry import flat, heading, pair, raised, shorten, span
-from mocap_core import quat
+from mocap_core import quat, rig
 from mocap_core.arrays import Bools, Floats, Y, Z, cross, dot, length, unit
 from mocap_core.poses import Poses
 
@@ -29,7 +29,7 @@ EASY_REACH, FULL_REACH = 0.98, 0.998  # Shares of the leg's length; between them
 MOST_HEEL_RAISE = np.radians(45)
 MOST_HOVER = 0.04
 
-_HIPS, _ANKLES, _TOES = map(pair, ("upper_leg", "foot", "toes"))
+_HIPS, _ANKLES, _TOES = map(rig.pair, ("upper_leg", "foot", "toes"))
 _PROBES = np.array([0.0, -0.16, -0.08 + 0.05j, -0.08 - 0.05j])
 """The ball, the heel and both edges of a foot, as forward + i left from the ball."""
 

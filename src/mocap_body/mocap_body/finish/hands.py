@@ -5,7 +5,6 @@ import numpy as np
 from mocap_body.curves import ramp, soft_limit
 from mocap_body.limbs import ARMS
 from mocap_body.method import State, Tracking
-from mocap_body.procedural.geometry import pair
 from mocap_core import quat, rig
 from mocap_core.arrays import TINY, Bools, Floats, cross, dot, length, unit
 from mocap_core.poses import Poses
@@ -30,7 +29,7 @@ MOST_SHRUG = np.radians(45)
 SOFT_ELBOW = 0.006  # An elbow snaps over the last millimetres of its reach, so those are eased
 
 _CHEST = rig.index("upper_chest")
-_COLLARS, _SHOULDERS, _HANDS = map(pair, ("shoulder", "upper_arm", "hand"))
+_COLLARS, _SHOULDERS, _HANDS = map(rig.pair, ("shoulder", "upper_arm", "hand"))
 
 
 def place(state: State, tracking: Tracking, body: Poses, offsets: Floats, new: Bools) -> Floats:

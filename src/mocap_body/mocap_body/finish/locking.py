@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_body.curves import Values, clamp, follow, ramp
+from mocap_body.geometry import SIDE, heading, shorten, wrap
 from mocap_body.method import State
-from mocap_body.procedural.geometry import SIDE, heading, shorten, wrap
 from mocap_core.arrays import Bools, Floats
 
 MEMORY = np.dtype(

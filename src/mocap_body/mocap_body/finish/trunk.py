@@ -3,8 +3,8 @@
 import numpy as np
 
 from mocap_body.curves import clamp
+from mocap_body.geometry import flat, raised
 from mocap_body.method import Tracking
-from mocap_body.procedural.geometry import flat, pair, raised
 from mocap_core import quat, rig
 from mocap_core.arrays import Floats, X, length
 from mocap_core.poses import Poses
@@ -13,7 +13,7 @@ LEAN_SHARE = 0.6
 """How much of the way to the tracker the back leans. The hips go the rest."""
 LOWEST_HIPS = 0.16  # Sitting on the ground
 
-_TRUNK = [*range(rig.index("left_upper_leg")), *pair("upper_leg")]
+_TRUNK = [*range(rig.index("left_upper_leg")), *rig.pair("upper_leg")]
 _TURNED = slice(rig.index("left_upper_leg"))
 
 

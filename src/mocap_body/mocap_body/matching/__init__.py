@@ -4,10 +4,10 @@ import numpy as np
 
 from mocap_body import finish
 from mocap_body.curves import clamp, follow, mix, ramp, spring
+from mocap_body.geometry import flat, heading, raised, shorten, wrap
 from mocap_body.matching import database, elbows, features, playback, search, wishes
 from mocap_body.matching.features import FACING, HEAD, HEAD_SPEED
 from mocap_body.method import State, Tracking
-from mocap_body.procedural.geometry import flat, heading, pair, raised, shorten, wrap
 from mocap_body.settings import BodySettings
 from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import Bools, Floats, Z, dot, unit
@@ -28,7 +28,7 @@ TAKE_OFF = (0.06, 0.1)  # Above standing height
 TUCK = 1.5  # From there the feet rise at most this much faster than the head, or the knees pop
 RUNNING = (1.2, 1.8)
 
-_HEAD, _FEET, _TOES = rig.index("head"), pair("foot"), pair("toes")
+_HEAD, _FEET, _TOES = rig.index("head"), rig.pair("foot"), rig.pair("toes")
 
 
 class Matching:

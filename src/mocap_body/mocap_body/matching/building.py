@@ -5,18 +5,18 @@ from numpy.random import Generator
 from sklearn.neural_network import MLPRegressor
 
 from mocap_body.curves import ramp
+from mocap_body.geometry import flat
 from mocap_body.learned import senses
 from mocap_body.matching import features, search
 from mocap_body.matching.database import HIDDEN, LEAD_IN, LEAD_OUT, RATE, Database
-from mocap_body.procedural.geometry import flat, pair
 from mocap_body.training import episodes, library
 from mocap_body.training.library import Clip, Library
-from mocap_core import kinematics, quat
+from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import Bools, Floats, Ints, Z
 
 PASSES = 8
 _AT_ONCE = 250
-_SOLES = [*pair("foot"), *pair("toes")]
+_SOLES = [*rig.pair("foot"), *rig.pair("toes")]
 # How much the network's errors count. Speeds and far points are larger, and less certain.
 _CARE = np.ones((features.COUNT, 1))
 _CARE[features.PATH] = [[3.0], [1.5], [0.7]]
@@ -66,7 +66,7 @@ def _frames(clip: Clip, offsets: Floats) -> tuple[Floats, Floats, Ints, Bools]:
 
 def _sole(positions: Floats, offsets: Floats) -> Floats:
     """The height of the lowest joint of the feet, with each ankle as far down as its toes."""
-    drops = np.concatenate([offsets[pair("toes"), 2], [0, 0]])
+    drops = np.concatenate([offsets[rig.pair("toes"), 2], [0, 0]])
     lowest: Floats = (positions[:, _SOLES, 2] + drops).min(axis=1)
     return lowest
 

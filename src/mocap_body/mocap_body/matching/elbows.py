@@ -7,13 +7,13 @@ which leaves one such direction, behind the other shoulder.
 
 import numpy as np
 
-from mocap_body.procedural.geometry import from_axes, pair
+from mocap_body.geometry import from_axes
 from mocap_core import quat, rig
 from mocap_core.arrays import Floats, cross, dot, unit
 
 # A left arm in the chest's frame: toward its wrist, and the way its elbow points.
 _WRIST, _ELBOW = np.array([1.0, 0.3, -0.5]), np.array([-0.4, 0.6, -1.0])
-_BONES = [*pair("upper_arm"), *pair("lower_arm")]
+_BONES = [*rig.pair("upper_arm"), *rig.pair("lower_arm")]
 _CHEST = rig.index("upper_chest")
 
 

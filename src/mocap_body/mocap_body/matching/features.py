@@ -5,7 +5,7 @@ They are at an average adult's size. Points are measured from the ground under t
 
 import numpy as np
 
-from mocap_body.procedural.geometry import flat, heading, pair, raised
+from mocap_body.geometry import flat, heading, raised
 from mocap_core import quat, rig
 from mocap_core.arrays import Floats, X, Y, length
 
@@ -38,7 +38,7 @@ WEIGHTS[CHEST] = [0.5, 0.5]
 TIPTOE_WEIGHT = 0.15
 SLOW = 0.3
 
-_HEAD, _FEET = rig.index("head"), pair("foot")
+_HEAD, _FEET = rig.index("head"), rig.pair("foot")
 
 
 def describe(times: Floats, positions: Floats, rotations: Floats) -> Floats:
@@ -59,7 +59,7 @@ def describe(times: Floats, positions: Floats, rotations: Floats) -> Floats:
     vectors[:, FEET] = feet - origin[:, None]
     soon = np.minimum(np.searchsorted(times, ahead[:, 0] - 0.01), len(times) - 1)
     vectors[:, NEXT_FEET] = vectors[soon, FEET]
-    vectors[:, KNEES] = positions[:, pair("lower_leg")] - origin[:, None]
+    vectors[:, KNEES] = positions[:, rig.pair("lower_leg")] - origin[:, None]
     vectors[:, FOOT_SPEEDS] = np.gradient(feet, times, axis=0)
     vectors[:, HIPS], vectors[:, HEAD] = positions[:, 0] - origin, head - origin
     vectors[:, HEAD_SPEED] = speed

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mocap_body.curves import Values, clamp, follow, mix, ramp
+from mocap_body.geometry import flat, heading, raised, shorten
 from mocap_body.learned import senses
 from mocap_body.matching import features
 from mocap_body.matching.database import Database
@@ -17,7 +18,6 @@ from mocap_body.matching.features import (
     PATH,
 )
 from mocap_body.method import State, Tracking
-from mocap_body.procedural.geometry import flat, heading, pair, raised, shorten
 from mocap_core import quat, rig
 from mocap_core.arrays import Floats
 from mocap_core.poses import Poses
@@ -42,7 +42,7 @@ SIDEWAYS = 3.0
 CALM_SPEED, CALM_FOOT_SPEED, CALM_REACH = 0.38, 0.9, 0.26  # Above the sway of someone standing
 
 _TRACKERS = [rig.index(joint) for joint in rig.THREE_POINTS]
-_FEET = pair("foot")
+_FEET = rig.pair("foot")
 
 
 def predict(state: State, tracking: Tracking, database: Database) -> Floats:

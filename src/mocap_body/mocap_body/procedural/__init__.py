@@ -4,7 +4,6 @@ import numpy as np
 
 from mocap_body.method import State, Tracking
 from mocap_body.procedural import arms, facing, gait, legs, torso
-from mocap_body.procedural.geometry import pair
 from mocap_body.settings import BodySettings
 from mocap_core import rig
 from mocap_core.poses import Poses
@@ -13,8 +12,8 @@ HEADROOM = 1.008
 """Nobody stands with a ruler-straight spine, so the bones add up to more than standing height."""
 
 _HEAD = rig.index("head")
-_ARMS = np.transpose([pair(joint) for joint in ("shoulder", "upper_arm", "lower_arm", "hand")])
-_LEGS = np.transpose([pair(joint) for joint in ("upper_leg", "lower_leg", "foot", "toes")])
+_ARMS = np.transpose([rig.pair(joint) for joint in ("shoulder", "upper_arm", "lower_arm", "hand")])
+_LEGS = np.transpose([rig.pair(joint) for joint in ("upper_leg", "lower_leg", "foot", "toes")])
 
 
 class Procedural:
@@ -54,7 +53,7 @@ class Procedural:
 
         offsets = rig.REST_OFFSETS * tracking.scale[:, None, None]
         bodies = Poses.from_rotations(trunk.hips, rotations, offsets, rig.INFERRED)
-        given, hands = tracking.trackers.confidences, pair("hand")
+        given, hands = tracking.trackers.confidences, rig.pair("hand")
         bodies.confidences[:, _HEAD] = given[:, _HEAD]
         bodies.confidences[:, hands] = np.where(hands_tracked, given[:, hands], rig.INFERRED)
         return bodies

@@ -3,18 +3,17 @@
 import numpy as np
 
 from mocap_body.curves import clamp, follow, ramp, soft_limit
-from mocap_body.method import State, Tracking
-from mocap_body.procedural.gait import Feet
-from mocap_body.procedural.geometry import (
+from mocap_body.geometry import (
     MOST_ELBOW_BEND,
     SIDE,
     bone_length,
     from_axes,
     heading,
-    pair,
     raised,
     span,
 )
+from mocap_body.method import State, Tracking
+from mocap_body.procedural.gait import Feet
 from mocap_body.procedural.torso import Trunk
 from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import Bools, Floats, X, Y, cross, dot, length, unit
@@ -54,7 +53,7 @@ _MID_ELBOW = quat.rotate(
 _HANGING_HAND = quat.from_euler("yx", np.radians([-12.0, -88.0]))
 _MIRROR = np.array([[1.0, 1, 1], [1, -1, 1]])
 _MIRROR_ROTATION = np.array([[1.0, 1, 1, 1], [-1, 1, -1, 1]])
-_HANDS = pair("hand")
+_HANDS = rig.pair("hand")
 
 
 def start(state: State, tracking: Tracking, trunk: Trunk, feet: Feet) -> None:

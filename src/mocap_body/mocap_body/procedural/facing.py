@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_body.curves import Values, clamp, ramp, spring
+from mocap_body.geometry import flat, heading, shorten, wrap
 from mocap_body.method import State, Tracking
-from mocap_body.procedural.geometry import flat, heading, pair, shorten, wrap
 from mocap_core import quat, rig
 from mocap_core.arrays import Floats
 
@@ -30,7 +30,7 @@ HANDS_FADE_S = 0.4  # Their vote outlasts a short loss of tracking
 TRAVEL_VOTE = 2.5
 WAIST_VOTE = 30.0  # A tracker there all but settles it
 CHEST_TWIST = 0.35  # Share of the hands' turn from the hips that the shoulders take
-_HANDS = pair("hand")
+_HANDS = rig.pair("hand")
 
 
 class Facing(NamedTuple):

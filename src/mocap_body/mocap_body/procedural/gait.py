@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_body.curves import Values, arrive, clamp, follow, ramp
+from mocap_body.geometry import SIDE, heading, raised, shorten, wrap
 from mocap_body.method import State, Tracking
 from mocap_body.procedural import rhythm, stride
-from mocap_body.procedural.geometry import SIDE, heading, raised, shorten, wrap
 from mocap_body.procedural.torso import Stance, Trunk
 from mocap_core import rig
 from mocap_core.arrays import Bools, Floats

@@ -3,20 +3,19 @@
 import numpy as np
 
 from mocap_body.curves import Values, clamp, mix, ramp, soft_limit, spring
-from mocap_body.method import State, Tracking
-from mocap_body.procedural.gait import HALF_SOLE, Feet
-from mocap_body.procedural.geometry import (
+from mocap_body.geometry import (
     MOST_KNEE_BEND,
     bone_length,
     flat,
     from_axes,
     heading,
     oriented,
-    pair,
     raised,
     shorten,
     span,
 )
+from mocap_body.method import State, Tracking
+from mocap_body.procedural.gait import HALF_SOLE, Feet
 from mocap_body.procedural.torso import Trunk
 from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import Floats, Y, cross, unit
@@ -51,7 +50,7 @@ HEEL_STRIKE = np.radians(-20)
 PUSH_OFF = np.radians(30)
 DROOP = np.radians(14)
 ROLL_LAG_S = 0.035
-_SOCKETS = rig.REST_OFFSETS[pair("upper_leg")]
+_SOCKETS = rig.REST_OFFSETS[rig.pair("upper_leg")]
 
 
 def pose(state: State, tracking: Tracking, trunk: Trunk, feet: Feet) -> Floats:

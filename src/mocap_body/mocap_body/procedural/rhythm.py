@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_body.curves import Values, follow, ramp
+from mocap_body.geometry import flat, heading, shorten
 from mocap_body.method import State, Tracking
-from mocap_body.procedural.geometry import flat, heading, pair, shorten
 from mocap_core import rig
 from mocap_core.arrays import Bools, Floats
 
@@ -33,7 +33,7 @@ RUNNING_PEAKS = np.array([-0.17, 0.38])
 PULL = np.array([0.75, 0.55])  # The most that each may hurry or hold the stride, as a share
 SPEED_LAG_S = 0.02
 MEAN_LAG_S = np.array([0.5, 0.25])
-_HANDS = pair("hand")
+_HANDS = rig.pair("hand")
 
 
 class Beat(NamedTuple):

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_body.curves import Values, clamp, ramp
+from mocap_body.geometry import SIDE
 from mocap_body.method import State
 from mocap_body.procedural import rhythm
-from mocap_body.procedural.geometry import SIDE
 from mocap_core.arrays import Bools, Floats
 
 MEMORY = np.dtype([("phase", float), ("running", bool)])

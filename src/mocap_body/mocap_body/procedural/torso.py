@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_body.curves import Values, clamp, follow, ramp, spring
+from mocap_body.geometry import flat, heading, oriented, shorten
 from mocap_body.method import State, Tracking
 from mocap_body.procedural.facing import Facing
-from mocap_body.procedural.geometry import flat, heading, oriented, pair, shorten
 from mocap_core import quat, rig
 from mocap_core.arrays import Floats, Z
 
@@ -46,7 +46,7 @@ LOWEST_HIPS = 0.3
 HEADROOMS = (-0.3, 0.0, 0.4, 0.7, 0.9, 1.3)
 LEAST_LEANS = (2.05, 1.72, 1.3, 0.9, 0.5, -1.0)
 
-_HANDS = pair("hand")
+_HANDS = rig.pair("hand")
 _BONES = rig.REST_OFFSETS[1 : rig.index("head") + 1]
 _LENGTH = float(_BONES[:, 2].sum())
 _SLACK_OF_SLOUCH = float(_BONES[:, 2] @ SLOUCH**2 / 2)  # Metres for each square radian

@@ -98,6 +98,6 @@ def _middling(builds: list[Floats]) -> Floats:
     for joint in (rig.index(f"{side}_{end}") for side in rig.SIDES for end in _LIMB_ENDS):
         straight = rig.REST_OFFSETS[joint]
         offsets[joint] = straight * length(offsets[joint]) / length(straight)
-    standing = Poses.from_rotations(np.zeros(3), quat.identity(1, rig.COUNT), offsets)
-    sized: Floats = offsets * rig.REST_HEAD_HEIGHT / Motion("", np.zeros(1), standing).head_height
+    standing = Poses.from_rotations(np.zeros(3), quat.identity(rig.COUNT), offsets)
+    sized: Floats = offsets * rig.REST_HEAD_HEIGHT / standing.standing_head_height()
     return sized

@@ -6,7 +6,7 @@ from mocap_core import fingers, quat, rig
 from mocap_core.arrays import Bools, Floats, Y
 from mocap_core.frames import HandFrame, Origin
 
-WRISTS = [rig.index(f"{side}_hand") for side in rig.SIDES]
+WRISTS = rig.pair("hand")
 
 PARENTS = (-1, *(joint if joint % 3 else 0 for joint in range(fingers.COUNT)))
 """Of a hand: its wrist, then `fingers.JOINTS`."""

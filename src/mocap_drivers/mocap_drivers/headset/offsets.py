@@ -73,7 +73,7 @@ def joint_offsets(settings: HeadsetSettings) -> dict[str, Transform]:
 
 def head_height(settings: HeadsetSettings) -> float:
     """Of the head joint when standing, or 0 if unknown."""
-    return settings.height / 1.75 * rig.REST_HEAD_HEIGHT
+    return settings.height / rig.REST_STATURE * rig.REST_HEAD_HEIGHT
 
 
 def is_rigid(matrix: Floats) -> bool:

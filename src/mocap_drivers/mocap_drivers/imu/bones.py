@@ -18,8 +18,8 @@ ANKLE_RANGE = math.radians(25)
 """A foot stays flat until its shin leans further than this."""
 
 _CHEST, _HEAD = rig.index("upper_chest"), rig.index("head")
-_ARMS = [rig.index(f"{side}_shoulder") for side in rig.SIDES]
-_LEGS = [rig.index(f"{side}_upper_leg") for side in rig.SIDES]
+_ARMS = rig.pair("shoulder")
+_LEGS = rig.pair("upper_leg")
 
 
 def complete(rotations: Floats, known: Bools, facing: float = 0.0) -> Floats:

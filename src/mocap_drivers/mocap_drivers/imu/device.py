@@ -27,7 +27,7 @@ def open_device(settings: ImuSettings, now_ns: Clock) -> Device:
 
 class Sensors(Device):
     def __init__(self, settings: ImuSettings, now_ns: Clock) -> None:
-        offsets = rig.REST_OFFSETS * settings.height / 1.75
+        offsets = rig.REST_OFFSETS * settings.height / rig.REST_STATURE
         if settings.skeleton:
             offsets = read_motions(settings.skeleton)[0].poses[0].offsets()
         self._suit = Suit(settings, offsets)

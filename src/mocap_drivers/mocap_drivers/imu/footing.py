@@ -18,8 +18,8 @@ MEMORY_S = 0.05
 FASTEST = 12.0
 """Metres a second. Any faster is a sensor's glitch."""
 LONGEST_STEP_S = 0.5
-_FEET = [rig.index(f"{side}_foot") for side in rig.SIDES]
-_TOES = [rig.index(f"{side}_toes") for side in rig.SIDES]
+_FEET = rig.pair("foot")
+_TOES = rig.pair("toes")
 _TOE_HEIGHT = float(Poses.t_pose().positions[_TOES[0], 2])
 
 

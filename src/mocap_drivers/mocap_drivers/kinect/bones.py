@@ -39,10 +39,6 @@ class Sighting(NamedTuple):
     states: Ints
 
 
-def both(bone: str) -> list[int]:
-    return [rig.index(f"{side}_{bone}") for side in rig.SIDES]
-
-
 def measure(sightings: Sequence[Sighting], legs: bool) -> Floats:
     """(22, 3) offsets, alike left and right. Without `legs`, they follow from the trunk."""
     points = np.array([each.points for each in sightings])
@@ -58,18 +54,18 @@ def measure(sightings: Sequence[Sighting], legs: bool) -> Floats:
     offsets: Floats = rig.REST_OFFSETS * scale
 
     def resize(bone: str, metres: float) -> None:
-        joints = both(bone)
+        joints = rig.pair(bone)
         offsets[joints] *= np.clip(metres / (_REST_LENGTHS[joints[0]] * scale), *_PROPORTIONS)
 
     resize(
         "upper_arm",
-        span(sdk.SHOULDERS[:1], sdk.SHOULDERS[1:]) / 2 - offsets[both("shoulder")[0], 1],
+        span(sdk.SHOULDERS[:1], sdk.SHOULDERS[1:]) / 2 - offsets[rig.pair("shoulder")[0], 1],
     )
     for bone, ends in _LIMBS.items():
-        if legs or both(bone)[0] not in BELOW_HIPS:
+        if legs or rig.pair(bone)[0] not in BELOW_HIPS:
             resize(bone, span([sdk.PARENTS[end] for end in ends], ends))
     width = span(sdk.HIPS[:1], sdk.HIPS[1:]) / 2 / offsets[LEGS.start, 1]
-    offsets[both("upper_leg"), 1] *= np.clip(width, *_PROPORTIONS)
+    offsets[rig.pair("upper_leg"), 1] *= np.clip(width, *_PROPORTIONS)
     return offsets
 
 

@@ -12,7 +12,6 @@ from mocap_core import quat, rig
 from mocap_core.arrays import Floats, X, Y, Z, cross, dot, length, unit
 from mocap_core.poses import Poses
 from mocap_drivers.kinect import sdk
-from mocap_drivers.kinect.bones import both
 from mocap_drivers.kinect.sdk import Joint
 from mocap_drivers.stances import STANCES
 
@@ -36,10 +35,10 @@ def _rest_axes() -> Floats:
     """(22, 3, 3) whose columns lie along each bone, across it, and square to both."""
     along, across = np.tile(Z, (rig.COUNT, 1)), np.tile(Y, (rig.COUNT, 1))
     for bone in ("shoulder", "upper_arm", "lower_arm", "hand"):
-        along[both(bone)], across[both(bone)] = (Y, -Y), X
+        along[rig.pair(bone)], across[rig.pair(bone)] = (Y, -Y), X
     for bone in ("upper_leg", "lower_leg"):
-        along[both(bone)], across[both(bone)] = -Z, X
-    along[both("foot") + both("toes")] = unit(rig.REST_OFFSETS[rig.index("left_toes")])
+        along[rig.pair(bone)], across[rig.pair(bone)] = -Z, X
+    along[rig.pair("foot") + rig.pair("toes")] = unit(rig.REST_OFFSETS[rig.index("left_toes")])
     return np.stack([along, across, cross(along, across)], axis=-1)
 
 
@@ -74,7 +73,7 @@ class Fit:
         self._positions[:, _SPINE] = self._points[:, [Joint.SpineBase]]
         left = hips * _HIP_SHARES + shoulders * (1 - _HIP_SHARES)
         self._point(_SPINE, [Joint.SpineMid], left)
-        drop = self._offsets[:, both("upper_leg")].mean(axis=1)
+        drop = self._offsets[:, rig.pair("upper_leg")].mean(axis=1)
         self._positions[:, 0] -= (self.turns[:, 0] @ drop[..., None])[..., 0]
         for joint in _SPINE[1:]:
             self._place([joint])
@@ -83,20 +82,22 @@ class Fit:
         self._follow(_HEAD)
 
     def _arms(self) -> None:
-        self._aim(both("shoulder"), sdk.SHOULDERS)
-        self._aim(both("upper_arm"), sdk.ELBOWS, self._bend(sdk.SHOULDERS, sdk.ELBOWS, sdk.WRISTS))
-        self._aim(both("lower_arm"), sdk.WRISTS)
+        self._aim(rig.pair("shoulder"), sdk.SHOULDERS)
+        self._aim(
+            rig.pair("upper_arm"), sdk.ELBOWS, self._bend(sdk.SHOULDERS, sdk.ELBOWS, sdk.WRISTS)
+        )
+        self._aim(rig.pair("lower_arm"), sdk.WRISTS)
         thumbs = self._bend(sdk.WRISTS, sdk.TIPS, sdk.THUMBS)
         # A wrist turns a quarter each way. A thumb seen beyond that is on the wrong side.
-        neutral = self.turns[:, both("lower_arm")][..., 0]
+        neutral = self.turns[:, rig.pair("lower_arm")][..., 0]
         thumbs = thumbs * np.clip(1 + 2 * dot(thumbs, neutral), 0, 1)
-        self._aim(both("hand"), sdk.TIPS, thumbs, TIP_RATE, WRIST_ROLL_RATE)
+        self._aim(rig.pair("hand"), sdk.TIPS, thumbs, TIP_RATE, WRIST_ROLL_RATE)
 
     def _legs(self) -> None:
-        self._aim(both("upper_leg"), sdk.KNEES, -self._bend(sdk.HIPS, sdk.KNEES, sdk.ANKLES))
-        self._aim(both("lower_leg"), sdk.ANKLES)
-        self._aim(both("foot"), sdk.FEET, None, TIP_RATE)
-        self._follow(both("toes"))
+        self._aim(rig.pair("upper_leg"), sdk.KNEES, -self._bend(sdk.HIPS, sdk.KNEES, sdk.ANKLES))
+        self._aim(rig.pair("lower_leg"), sdk.ANKLES)
+        self._aim(rig.pair("foot"), sdk.FEET, None, TIP_RATE)
+        self._follow(rig.pair("toes"))
 
     def _line(self, left: int, right: int) -> Floats:
         line = unit(self._points[:, [left]] - self._points[:, [right]])

@@ -13,7 +13,6 @@ from mocap_core.frames import NANOSECONDS
 from mocap_core.motion import Motion
 from mocap_core.poses import Poses
 from mocap_drivers.kinect import sdk
-from mocap_drivers.kinect.bones import both
 from mocap_drivers.kinect.floor import Floor
 from mocap_drivers.kinect.recordings import Tape
 from mocap_drivers.kinect.sdk import Joint
@@ -95,9 +94,9 @@ def _points(poses: Poses) -> Floats:
     """(bodies, 25, 3) in the room."""
     points = np.empty((len(poses), sdk.COUNT, 3))
     for bone, joints in _SHARED.items():
-        points[:, joints] = poses.positions[:, both(bone)]
+        points[:, joints] = poses.positions[:, rig.pair(bone)]
     for joints, offset in _ON_HAND:
-        reach = quat.rotate(poses.rotations[:, both("hand")], _SIDES * np.array(offset))
+        reach = quat.rotate(poses.rotations[:, rig.pair("hand")], _SIDES * np.array(offset))
         points[:, joints] = points[:, sdk.WRISTS] + reach
     neck, head = poses.position("neck"), poses.position("head")
     points[:, Joint.SpineBase] = points[:, sdk.HIPS].mean(axis=1)

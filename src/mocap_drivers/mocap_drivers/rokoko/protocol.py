@@ -11,6 +11,7 @@ import numpy as np
 from mocap_core import quat, rig
 from mocap_core.arrays import length, unit
 from mocap_core.axes import UNITY
+from mocap_core.names import unique
 from mocap_core.poses import Poses
 from mocap_drivers.udp import BadPacket
 
@@ -97,12 +98,8 @@ def _by_name(scene: dict[str, Any], key: str, most: int) -> dict[str, dict[str, 
         given = item.get("name")
         name = given[:_LONGEST_NAME] if isinstance(given, str) and given else key[:-1]
         # JSON can spell half a surrogate pair, which UTF-8 cannot, and ROS ends text at a NUL.
-        name = unique = name.replace("\0", "").encode(errors="replace").decode()
-        number = 1
-        while unique in named:
-            number += 1
-            unique = f"{name} {number}"
-        named[unique] = item
+        name = name.replace("\0", "").encode(errors="replace").decode()
+        named[unique(name, named, " ")] = item
     return named
 
 

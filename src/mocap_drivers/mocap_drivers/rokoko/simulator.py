@@ -101,7 +101,8 @@ def _pose(row: list[float]) -> dict[str, Any]:
 
 def _dimensions(motion: Motion) -> dict[str, float]:
     scale = motion.head_height / rig.REST_HEAD_HEIGHT
-    return {"totalHeight": round(1.75 * scale, 3), "hipHeight": round(0.95 * scale, 3)}
+    total, hips = rig.REST_STATURE * scale, float(rig.REST_OFFSETS[0, 2]) * scale
+    return {"totalHeight": round(total, 3), "hipHeight": round(hips, 3)}
 
 
 def _actor(

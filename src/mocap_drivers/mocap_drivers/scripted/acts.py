@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from mocap_core import rig
 from mocap_core.motion import Motion
 from mocap_drivers.scripted.choreography import Choreography
-from mocap_drivers.scripted.puppet import HANGING, STATURE, Hand
+from mocap_drivers.scripted.puppet import HANGING, Hand
 from mocap_drivers.scripted.settings import ScriptedSettings
 
 RATE = 60
@@ -22,7 +23,7 @@ _READY = Hand(0.2, 0.27, -0.43, 35, 0)
 
 
 def scale_of(settings: ScriptedSettings) -> float:
-    return settings.height / STATURE
+    return settings.height / rig.REST_STATURE
 
 
 def perform(settings: ScriptedSettings, performer: str) -> Motion:

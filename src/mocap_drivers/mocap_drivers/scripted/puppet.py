@@ -12,8 +12,6 @@ from mocap_core import kinematics, quat, rig
 from mocap_core.arrays import Floats, X, Y, Z, cross, unit
 from mocap_core.poses import Poses
 
-STATURE = 1.75
-
 _REST = Poses.t_pose()
 _SHOULDER = _REST.position("left_upper_arm") * Y
 _UPPER_ARM, _FOREARM = (rig.REST_OFFSETS[rig.index(j), 1] for j in ("left_lower_arm", "left_hand"))

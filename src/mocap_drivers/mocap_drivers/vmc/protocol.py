@@ -25,7 +25,7 @@ _FINGERS = tuple(f"{side}_{joint}" for side in rig.SIDES for joint in fingers.JO
 BONES = tuple(map(bone_name, (*rig.JOINTS, *_FINGERS, "left_eye", "right_eye", "jaw")))
 """Unity's `HumanBodyBones`, parents first: the rig's joints, the fingers, then the face."""
 FINGERS = slice(rig.COUNT, rig.COUNT + len(_FINGERS))
-HANDS = [rig.index(f"{side}_hand") for side in rig.SIDES]
+HANDS = rig.pair("hand")
 PARENTS = (
     *rig.PARENTS,
     *(rig.COUNT + n - 1 if n % 3 else HANDS[n // fingers.COUNT] for n in range(len(_FINGERS))),

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_core.arrays import Floats, Z, cross, unit
-from mocap_sports.basketball import carry, coaching, court, shot_rule, vectors
+from mocap_sports import vectors
+from mocap_sports.basketball import carry, coaching, court, shot_rule
 from mocap_sports.basketball.body import Past
 from mocap_sports.basketball.shot_rule import Release
-from mocap_sports.basketball.vectors import Vector
 from mocap_sports.physics import GRAVITY, Ball
+from mocap_sports.vectors import Vector
 
 BACKSPIN = 2 * math.tau
 """The ideal shot's: two turns a second, in radians."""

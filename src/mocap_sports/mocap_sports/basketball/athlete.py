@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from mocap_sports import vectors
 from mocap_sports.arena import ArenaFrame
-from mocap_sports.basketball import gestures, vectors
+from mocap_sports.basketball import gestures
 from mocap_sports.basketball.body import Past, body_of
 from mocap_sports.basketball.handling import Handling
-from mocap_sports.basketball.vectors import Vector
 from mocap_sports.game import RECENTRE, STEP_S, GameEvent, Player, rounded
+from mocap_sports.vectors import Vector
 
 RECENTRE_AFTER_S = 1.0
 """For which the forearms stay crossed above the head."""

@@ -7,12 +7,13 @@ import numpy as np
 
 from mocap_core import quat
 from mocap_core.arrays import Floats
-from mocap_sports.basketball import carry, court, vectors
+from mocap_sports import vectors
+from mocap_sports.basketball import carry, court
 from mocap_sports.basketball.body import Body, Past
 from mocap_sports.basketball.flight import Call, Flight
-from mocap_sports.basketball.vectors import UP, ZERO, Vector
 from mocap_sports.game import STEP_S
 from mocap_sports.physics import Ball
+from mocap_sports.vectors import UP, ZERO, Vector
 
 State: TypeAlias = Literal["in hand", "dribbled", "free", "returning"]
 

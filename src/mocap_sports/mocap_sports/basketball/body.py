@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from mocap_core import rig
 from mocap_core.poses import Poses
+from mocap_sports import vectors
 from mocap_sports.arena import ArenaFrame
-from mocap_sports.basketball import vectors
-from mocap_sports.basketball.vectors import Vector
 from mocap_sports.game import STEP_S
+from mocap_sports.vectors import Vector
 
 ARM = 0.55
 """Metres from shoulder to wrist, for a person of size 1."""

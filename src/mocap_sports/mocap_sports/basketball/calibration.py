@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mocap_core.errors import MocapError
-from mocap_sports.basketball import aim, vectors
+from mocap_sports import vectors
+from mocap_sports.basketball import aim
 from mocap_sports.basketball.aim import Throw
 
 VERSION = 1

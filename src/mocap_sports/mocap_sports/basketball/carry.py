@@ -3,17 +3,17 @@
 import math
 
 from mocap_core import rig
-from mocap_sports.basketball import vectors
+from mocap_sports import vectors
 from mocap_sports.basketball.body import SMALLEST_GRIP, Body
 from mocap_sports.basketball.court import BALL
-from mocap_sports.basketball.vectors import Vector
+from mocap_sports.vectors import Vector
 
 LETTING_GO = (0.38, 0.54)
 """Metres between the wrists over which the ball passes from two hands to one."""
 BODY_CLEARANCE = (0.14, 0.26)
 """Metres from the spine to a ball that is deep in the body, and to one that is clear of it."""
 
-_KNEES = [rig.index(f"{side}_lower_leg") for side in rig.SIDES]
+_KNEES = rig.pair("lower_leg")
 _CHEST, _HEAD = rig.index("chest"), rig.index("head")
 
 

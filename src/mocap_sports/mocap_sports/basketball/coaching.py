@@ -7,7 +7,8 @@ import numpy as np
 
 from mocap_core import rig
 from mocap_core.arrays import Floats, Z, cross, unit
-from mocap_sports.basketball import court, vectors
+from mocap_sports import vectors
+from mocap_sports.basketball import court
 from mocap_sports.basketball.body import Past
 from mocap_sports.physics import Ball
 

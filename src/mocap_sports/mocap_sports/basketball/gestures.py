@@ -2,7 +2,7 @@
 
 import math
 
-from mocap_sports.basketball import vectors
+from mocap_sports import vectors
 from mocap_sports.basketball.body import LEVEL, PUSH_STEPS, Body, Past
 from mocap_sports.basketball.shot_rule import EXTENDED, LEAST_HEIGHT, OVERHEAD, Stroke
 from mocap_sports.game import STEP_S

@@ -10,7 +10,7 @@ import numpy as np
 from mocap_core.arrays import Bools, Floats
 from mocap_core.errors import MocapError
 from mocap_core.text_files import read_text, replacing
-from mocap_sports.basketball import vectors
+from mocap_sports import vectors
 from mocap_sports.basketball.body import Body, Past
 
 VERSION = 1

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mocap_core import rig
-from mocap_sports.basketball import aim, court, vectors
+from mocap_sports import vectors
+from mocap_sports.basketball import aim, court
 from mocap_sports.basketball.athlete import Athlete
 from mocap_sports.basketball.ball import RETURN_S, GameBall
 from mocap_sports.basketball.body import Arm, Body
@@ -14,9 +15,9 @@ from mocap_sports.basketball.detector import Detector
 from mocap_sports.basketball.flight import Call
 from mocap_sports.basketball.handling import Handling, Move
 from mocap_sports.basketball.shooting import Shooting
-from mocap_sports.basketball.vectors import Vector
 from mocap_sports.game import STEP_S, GameEvent, rounded
 from mocap_sports.physics import Ball
+from mocap_sports.vectors import Vector
 
 LINGER_S = 0.9
 """How long the ball bounces on after a call, a pass or a drop, before it comes back."""

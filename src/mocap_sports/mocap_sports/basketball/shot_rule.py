@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from mocap_sports.basketball import vectors
+from mocap_sports import vectors
 from mocap_sports.basketball.body import PUSH_STEPS, Past
-from mocap_sports.basketball.vectors import Vector
 from mocap_sports.game import STEP_S
+from mocap_sports.vectors import Vector
 
 RELEASE_WITHIN_S = 0.35
 """From the end of the hold."""
@@ -70,8 +70,8 @@ def stroke_of(past: Past, side: int) -> Stroke:
 
 def hand_spin(past: Past, side: int) -> Vector:
     """The palm's angular velocity over the last 0.1 s, in radians a second."""
-    (ax, ay, az), (bx, by, bz) = a, b = past[PUSH_STEPS].arms[side].palm, past.now.arms[side].palm
-    axis = vectors.unit((ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx))
+    a, b = past[PUSH_STEPS].arms[side].palm, past.now.arms[side].palm
+    axis = vectors.unit(vectors.cross(a, b))
     radians = math.radians(vectors.angle_at(vectors.ZERO, a, b))
     return vectors.add(vectors.ZERO, axis, radians / (PUSH_STEPS * STEP_S))
 

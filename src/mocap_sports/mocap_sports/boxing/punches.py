@@ -29,8 +29,8 @@ HISTORY, FROZEN, OTHER_CLOCK = 240, 60, 600
 still be hit, and how far apart two stamps must be to have nothing to do with each other."""
 
 _HEAD = rig.index("head")
-_WRISTS = [rig.index(f"{side}_hand") for side in rig.SIDES]
-_ELBOWS = [rig.index(f"{side}_lower_arm") for side in rig.SIDES]
+_WRISTS = rig.pair("hand")
+_ELBOWS = rig.pair("lower_arm")
 
 
 class Figure(NamedTuple):

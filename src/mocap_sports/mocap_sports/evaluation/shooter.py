@@ -9,8 +9,7 @@ import numpy as np
 from mocap_core.errors import MocapError
 from mocap_core.motion import Motion
 from mocap_core.placement import Placement
-from mocap_sports import offline
-from mocap_sports.basketball import vectors
+from mocap_sports import offline, vectors
 from mocap_sports.basketball.settings import BasketballSettings
 from mocap_sports.evaluation.figure import Figure
 from mocap_sports.game import GameEvent

@@ -18,7 +18,6 @@ from mocap_core import rig, settings
 from mocap_core.arrays import Floats
 from mocap_core.errors import MocapError
 from mocap_core.frames import NANOSECONDS, BodyFrame, Origin
-from mocap_core.motion import Motion
 
 HALF_TICK_MS = 500 / RATE
 FULL_MESSAGE = 25
@@ -86,7 +85,7 @@ def _step_ms(
 ) -> Floats:
     """Each frame's cost, summed over all threads. A source has `together` players."""
     solver, ids, first = BodySolver(chosen), tuple(map(str, range(players))), crowd.at(0, players)
-    heights = np.array([Motion("", np.zeros(1), first[[n]]).head_height for n in range(players)])
+    heights = np.array([first[n].standing_head_height() for n in range(players)])
     sources = {str(start): slice(start, start + together) for start in range(0, players, together)}
     costs = []
     for n in range(WARM_UP + frames):

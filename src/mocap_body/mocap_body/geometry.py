@@ -15,10 +15,6 @@ SIDE = np.array([1.0, -1.0])
 MOST_KNEE_BEND, MOST_ELBOW_BEND = float(np.radians(158)), float(np.radians(150))
 
 
-def pair(joint: str) -> list[int]:
-    return [rig.index(f"{side}_{joint}") for side in rig.SIDES]
-
-
 def bone_length(ending_at: str) -> float:
     return float(np.linalg.norm(rig.REST_OFFSETS[rig.index(ending_at)]))
 
