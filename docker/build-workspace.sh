@@ -10,7 +10,7 @@ colcon build --base-paths src --install-base "$prefix"
 
 # One package at a time, since each already keeps the cores busy.
 colcon test --base-paths src --install-base "$prefix" --executor sequential \
-  --return-code-on-test-failure --event-handlers console_cohesion+ --pytest-args "${@/#/ }"
+  --return-code-on-test-failure --event-handlers console_direct+ --pytest-args "${@/#/ }"
 colcon test-result --all
 
 # They skip where launch cannot be imported, which must not pass for success where ROS has it.

@@ -20,10 +20,10 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends libopus0 nats-server npm python3-dev \
     && rm -rf /var/lib/apt/lists/*
 USER 10001
-COPY --chown=mocap:mocap . source
-RUN source/docker/install.sh /opt/mocap/venv --requirements source/requirements/base.txt \
+COPY --chown=mocap:mocap . checkout
+RUN checkout/docker/install.sh /opt/mocap/venv --requirements checkout/requirements/base.txt \
     && source /opt/ros/jazzy/setup.bash \
-    && source/docker/build-workspace.sh /opt/mocap/install
+    && checkout/docker/build-workspace.sh /opt/mocap/install
 
 FROM libraries
 COPY --from=workspace /opt/mocap/install /opt/mocap/install

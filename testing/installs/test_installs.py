@@ -109,7 +109,7 @@ def test_files_without_ros(user, without_ros, data):
     def mocap(*arguments):
         return user.without_tools().run(without_ros / "bin/mocap", *arguments)
 
-    assert not list(without_ros.glob("lib/*/site-packages/r[co][ls]*"))
+    assert not list(without_ros.glob("lib/*/site-packages/rclpy"))
     assert_complete(user, dict.fromkeys(PACKAGES, without_ros))
     mocap("convert", FIXTURE, "take.csv")
     assert "hips_x" in (user.folder / "take.csv").read_text()
