@@ -42,7 +42,9 @@ def add_device(parser: argparse.ArgumentParser, drivers: Collection[str]) -> Non
     )
 
 
-def add_settings(parser: argparse.ArgumentParser, schema: Any, skip: Collection[str] = ()) -> None:
+def add_settings(
+    parser: argparse._ActionsContainer, schema: Any, skip: Collection[str] = ()
+) -> None:
     """An option for each field of a settings dataclass. `read_settings` checks them."""
     hints = get_type_hints(schema)
     for key, field in settings.fields(schema).items():

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap_bringup.arguments import add_settings, read_settings
 from mocap_bringup.progress import Progress, warn
 from mocap_core import rig, settings, takes
 from mocap_core.errors import MocapError, unknown
@@ -28,24 +29,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
         "overruling a guess about BVH or MVNX", "Give a negative axis as --forward=-z."
     )
-    for name, field in settings.fields(BvhOptions).items():
-        flag, text = f"--{name.replace('_', '-')}", field.metadata["description"]
-        if name == "joints":
-            group.add_argument("--joint", dest=name, action="append", metavar="RIG=FILE", help=text)
-        elif isinstance(field.default, bool):
-            group.add_argument(flag, action="store_const", const=True, help=text)
-        else:
-            group.add_argument(flag, metavar="|".join(field.metadata["choices"]) or None, help=text)
+    add_settings(group, BvhOptions, skip=["joints"])
+    # One pair at a time, so that IN and OUT may follow.
+    about = settings.fields(BvhOptions)["joints"].metadata["description"]
+    group.add_argument(
+        "--joint", dest="setting_joints", action="append", metavar="RIG=FILE", help=about
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
     source, target = arguments.input, arguments.output
-    given = {
-        name: value
-        for name in settings.fields(BvhOptions)
-        if (value := getattr(arguments, name)) is not None
-    }
-    options = settings.load(BvhOptions, given)
+    options = read_settings(arguments, BvhOptions)
+    given = [key for key in vars(options) if getattr(arguments, f"setting_{key}") is not None]
     check_writable(target)
     if target.exists() and source.exists() and target.samefile(source):
         raise MocapError(f"{target} is the input; choose another name, so that it is not lost")
