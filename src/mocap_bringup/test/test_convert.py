@@ -11,6 +11,8 @@ from harness.exporters import EXPORTERS, stroll
 from harness.gateway import dancers
 from harness.needs import program
 from mocap_bringup import progress
+from mocap_bringup.bench import files
+from mocap_bringup.bench.crowd import Crowd
 from mocap_bringup.cli import main
 from mocap_core import rig
 from mocap_core.motion import Motion
@@ -133,3 +135,13 @@ def test_bad_input_is_one_line_and_nothing_is_lost(tmp_path, capsys, arguments, 
     [line] = capsys.readouterr().err.splitlines()
     assert cause in line
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_the_benchmark_of_length_runs_the_real_commands(tmp_path):
+    if not Path("/proc/self/status").exists():
+        pytest.skip("needs Linux")
+    write_motions(clip := tmp_path / "clip.npz", [stroll(20)])
+    cpu, memory = files.measure_job(files.JOBS[0]._replace(seconds=0.5), Crowd([clip]), tmp_path)
+    assert cpu.value > 0 and memory.value >= 0
+    lengths = [len(read_motions(path)[0].times) for path in sorted(tmp_path.glob("*.csv"))]
+    assert lengths == [30, 30, 300]

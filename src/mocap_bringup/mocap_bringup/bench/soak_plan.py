@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-SCENARIOS = ("kills", "network", "endurance")
+SCENARIOS = ("kills", "network", "files", "endurance")
 PARTS = (
     *("shooter", "suit", "body", "stage", "basketball", "props", "recorder", "replayer"),
     *("gestures", "vmc_out", "markers", "tf", "relay", "edge", "nats"),

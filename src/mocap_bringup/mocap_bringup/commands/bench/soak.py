@@ -49,4 +49,5 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _scenario(name: str) -> ModuleType:
-    return importlib.import_module(f"mocap_bringup.bench.ros.soak.{name}")
+    package = "mocap_bringup.bench" if name == "files" else "mocap_bringup.bench.ros.soak"
+    return importlib.import_module(f"{package}.{name}")
