@@ -16,10 +16,11 @@ CPU_S = 60
 
 
 @contextlib.contextmanager
-def capped():
+def capped(**variables):
     """A function from arguments to the exit status and what was printed on stderr."""
     environment = {
         **os.environ,
+        **variables,
         "OPENBLAS_NUM_THREADS": "1",
         "PYTHONPATH": os.pathsep.join(sys.path),
     }

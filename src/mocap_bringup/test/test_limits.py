@@ -1,9 +1,11 @@
 """Files beyond docs/limits.md, and files that lie, through the real commands under a memory cap."""
 
 import contextlib
+import http.server
 import io
 import lzma
 import sqlite3
+import threading
 import zipfile
 
 import lz4.frame
@@ -31,8 +33,8 @@ HUGE = 400 * MB
 
 
 @pytest.fixture(scope="module")
-def mocap():
-    with capped() as run:
+def mocap(tmp_path_factory):
+    with capped(XDG_CACHE_HOME=str(tmp_path_factory.mktemp("cache")), no_proxy="*") as run:
         yield run
 
 
@@ -51,6 +53,22 @@ def refused(mocap, tmp_path):
         return said
 
     return refused
+
+
+class Endless(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        with contextlib.suppress(OSError):
+            for _ in range(HUGE // MB):
+                self.wfile.write(bytes(MB))
+
+
+@pytest.fixture
+def mirror():
+    with http.server.HTTPServer(("127.0.0.1", 0), Endless) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
 
 
 def cases(**by_name):
@@ -88,7 +106,7 @@ def lz4_bomb():
 @cases(
     size=(lambda: "# a note\n" * 30_000, "holds more than 256 kB"),
     packed=(xz_bomb, "holds more than 256 kB"),
-    brackets=(lambda: "sources: " + "[" * 200_000, "nested too deeply"),
+    brackets=(lambda: "sources: " + "[" * 20_000, "nested too deeply"),
     nesting=(lambda: "sources: " + "[" * 21 + "]" * 21, "nested too deeply"),
     aliases=(lambda: aliases("x"), "more than 100000 values"),
     long_aliases=(lambda: aliases("x" * 100_000), "more than 4000000 characters"),
@@ -174,7 +192,7 @@ def npz(kind, shape, content=b"", method=zipfile.ZIP_DEFLATED):
     shape=(lambda: npz("<f8", (10**11,)), "holds less than its header promises"),
     empty_items=(lambda: npz("<U0", (10**11,)), "holds less than its header promises"),
     empty_rows=(lambda: npz("<f8", (10**11, 0)), "holds less than its header promises"),
-    packed=(lambda: npz("|u1", (50 * MB,), bytes(50 * MB)), "unpacks to more than 44 MB"),
+    packed=(lambda: npz("|u1", (20 * MB,), bytes(20 * MB)), "unpacks to more than 1"),
     bzip2=(lambda: npz("|u1", (9,), bytes(9), zipfile.ZIP_BZIP2), "not NumPy's"),
 )
 def test_an_archive_as_a_recording_a_model_and_a_database(refused, tmp_path, make, cause):
@@ -195,7 +213,11 @@ def test_json_settings(refused, tmp_path, command, cause):
     (tmp_path / "CLIP").write_text(BVH)
     command = command.replace("=FILE", f"={tmp_path / 'FILE'}")
     assert cause in refused("[" * 10**6, command)
-    assert "holds more than 16 MB" in refused(xz_bomb(), command)
+    assert "holds more than 16 MB" in refused("[" * 17 * MB, command)
+
+
+def test_a_download_that_goes_on(refused, mirror):
+    assert "bytes, but got more" in refused(None, f"data 09_01 --mirror {mirror}")
 
 
 def serialised(*records):

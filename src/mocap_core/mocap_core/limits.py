@@ -19,7 +19,7 @@ SHORTEST_STEP_S = 1e-5
 
 def unpacked_bytes(packed_bytes: int) -> int:
     """The most that a file may unpack to. Motion packs about 10 to 1, and a still pose 200."""
-    return 32 * MB + 256 * packed_bytes
+    return 8 * MB + 256 * packed_bytes
 
 
 def check_resampling(recorded: int, wanted: float, seconds: float) -> None:
