@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from mocap_bringup.show import Show, Viz, World
-from mocap_core import user_folders
+from mocap_core import user_folders, watchdog
 from mocap_core.names import unique
 from mocap_core.settings import as_parameters
 from mocap_stage.props.settings import PropsSettings
@@ -24,6 +24,8 @@ NODE_ENVIRONMENT = {
     # The arrays are small: a pool of BLAS threads in each node would only spin.
     "OPENBLAS_NUM_THREADS": "1",
 }
+RESTARTED_ENVIRONMENT = {**NODE_ENVIRONMENT, watchdog.VARIABLE: "15"}
+"""For nodes that are started again when they end. The user's own values go before these."""
 
 
 @dataclass(frozen=True)

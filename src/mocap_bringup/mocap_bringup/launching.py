@@ -1,6 +1,7 @@
 """A show as `launch` actions, for the launch files."""
 
 import atexit
+import os
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutd
 from launch_ros.actions import Node
 
 from mocap_bringup.domain import claim_domain
-from mocap_bringup.graph import NODE_ENVIRONMENT, NodeSpec, label, nodes_of, with_rviz_nodes
+from mocap_bringup.graph import RESTARTED_ENVIRONMENT, NodeSpec, label, nodes_of, with_rviz_nodes
 from mocap_bringup.preflight import check_files, check_ports
 from mocap_bringup.show import Show
 from mocap_bringup.supervisor import FIRST_DELAY_S
@@ -74,6 +75,7 @@ def _rviz(world: str, environment: dict[str, str], use_sim_time: str) -> Any:
 
 def _action(node: NodeSpec, title: str, environment: dict[str, str], use_sim_time: str) -> Any:
     first = True
+    defaults = {key: os.environ.get(key, value) for key, value in RESTARTED_ENVIRONMENT.items()}
 
     def on_exit(event: Any, _context: Any) -> Any:
         nonlocal first
@@ -88,7 +90,7 @@ def _action(node: NodeSpec, title: str, environment: dict[str, str], use_sim_tim
         exec_name=title.replace("/", "."),
         # Not `parameters=`, which passes through YAML and turns a name such as 1e3 into a number.
         ros_arguments=[*node.parameter_arguments(), "-p", f"use_sim_time:={use_sim_time}"],
-        additional_env=NODE_ENVIRONMENT | environment,
+        additional_env=defaults | environment,
         output="screen",
         respawn=True,
         respawn_delay=FIRST_DELAY_S,

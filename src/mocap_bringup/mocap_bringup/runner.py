@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 from mocap_bringup.domain import claim_domain
-from mocap_bringup.graph import NODE_ENVIRONMENT, NodeSpec, label, nodes_of
+from mocap_bringup.graph import RESTARTED_ENVIRONMENT, NodeSpec, label, nodes_of
 from mocap_bringup.preflight import check_ports
 from mocap_bringup.show import Show
 from mocap_bringup.stopping import stop_signals
@@ -21,7 +21,7 @@ from mocap_relay.settings import GatewaySettings
 GATEWAY_PATIENCE_S = 120.0
 
 _DEFAULT_ENVIRONMENT = {
-    **NODE_ENVIRONMENT,
+    **RESTARTED_ENVIRONMENT,
     "PYTHONIOENCODING": "utf-8",
     "RCUTILS_CONSOLE_OUTPUT_FORMAT": "{severity} {message}",
 }

@@ -21,6 +21,7 @@ from mocap_core.errors import BAD_INPUT, MocapError
 from mocap_core.ros.spinning import spinning
 from mocap_core.ros_domain import take_early_seat
 from mocap_core.shared_memory import remove_abandoned_segments
+from mocap_core.watchdog import watchdog
 
 S = TypeVar("S")
 N = TypeVar("N", bound=Node)
@@ -55,7 +56,7 @@ def run_node(
     with ros_process() as stop:
         node = create()
         gc.freeze()  # A full collection of all that was imported would hold up a frame.
-        with spinning(node, stop):
+        with watchdog(), spinning(node, stop):
             if work:
                 work(node, stop)
             else:

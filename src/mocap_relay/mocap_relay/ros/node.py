@@ -12,6 +12,7 @@ from mocap_core.errors import MocapError
 from mocap_core.ros.diagnostics import DiagnosticsPublisher
 from mocap_core.ros.node import declare_settings, ros_process
 from mocap_core.ros.spinning import spinning
+from mocap_core.watchdog import watchdog
 from mocap_relay import running
 from mocap_relay.gateway.server import Gateway
 from mocap_relay.ros import reports, services
@@ -80,5 +81,5 @@ def _connect(
 
 
 def main() -> None:
-    with ros_process() as stop:
+    with ros_process() as stop, watchdog():
         running.run(relay(stop))

@@ -21,7 +21,7 @@ from mocap_bringup.bench.ros.soak.signs import Signs
 from mocap_bringup.bench.ros.soak.theatre import Theatre
 from mocap_bringup.bench.ros.soak.visitors import Visitors
 from mocap_bringup.bench.ros.soak.witness import Witness
-from mocap_bringup.bench.soak_plan import Plan
+from mocap_bringup.bench.soak_plan import PATIENCE_S, Plan
 from mocap_bringup.bench.spectators import Audience, Spectator
 from mocap_bringup.bench.stand import latencies
 from mocap_bringup.bench.worker import cpu_seconds
@@ -64,6 +64,7 @@ def measure(plan: Plan, folder: Path) -> Iterator[Check]:
         wait_until_all_works("after the start")
         processes = {name: each for name, each in theatre.processes().items() if name not in OURS}
         cpu = {name: cpu_seconds(process) for name, process in processes.items()}
+        descriptors = {where: processes[where].num_fds() for where in ports}
         with contextlib.closing(Audience()) as audience:
             sitters = {where: Spectator(port, keep=True) for where, port in ports.items()}
             for sitter in sitters.values():
@@ -78,6 +79,9 @@ def measure(plan: Plan, folder: Path) -> Iterator[Check]:
                     _free_the_disk(theatre.takes)
                 spans.append(series)
         cpu = {name: cpu_seconds(process) - cpu[name] for name, process in processes.items()}
+        for where, before in descriptors.items():
+            kept = _descriptors_kept(processes[where], before)
+            yield at_most(f"endurance: {where}: descriptors kept after the audience left", kept, 0)
         wait_until_all_works("after the last visitor left")
     yield Check("endurance: visitors who came and went", visitors.arrivals)
     for name in processes:
@@ -112,6 +116,13 @@ def _sample(
         messages = sitter.take_decoded(0)
         series[where, "frames"].append(sum(len(records.slots) for _, records in messages))
         series[where, "latency"] += (1e3 * latencies(messages)[::_THINNING]).tolist()
+
+
+def _descriptors_kept(gateway: psutil.Process, before: int) -> int:
+    deadline = time.monotonic() + PATIENCE_S
+    while gateway.num_fds() > before and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return max(gateway.num_fds() - before, 0)
 
 
 def _free_the_disk(takes: Path) -> None:

@@ -114,7 +114,9 @@ class Theatre(contextlib.ExitStack):
 
     def checks(self, scenario: str, killed: int = 0) -> Iterator[Check]:
         logs = "".join(log.read_text(errors="replace") for log in self.folder.glob("*.log"))
-        ended = logs.count("; restarting in") - killed
+        frozen = logs.count("] Timeout (")  # As the watchdog begins its report
+        ended = logs.count("; restarting in") - killed - frozen
+        yield at_most(f"{scenario}: nodes that froze, and were restarted", frozen, 0)
         yield at_most(f"{scenario}: nodes that ended by themselves", ended, 0)
         yield at_most(f"{scenario}: tracebacks in the logs", logs.count("Traceback"), 0)
 
