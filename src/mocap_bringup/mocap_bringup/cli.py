@@ -81,6 +81,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         print(f"mocap: {_lacking(error.name or '')}", file=sys.stderr)
         return BAD_INPUT
+    except MemoryError:
+        print("mocap: there is not enough memory for this; see docs/limits.md", file=sys.stderr)
+        return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from harness.takes import FIXTURE
 from mocap_bringup.cli import main
 from mocap_core import quat
 from mocap_core.arrays import Z
@@ -12,6 +13,7 @@ from mocap_core.motion import Motion
 from mocap_core.motion_files import write_motions
 from mocap_core.placement import Placement
 from mocap_core.poses import Poses
+from mocap_core.takes import Take, motion_chunks, take_motions
 from mocap_sports import offline
 from mocap_stage.recentring import Recentring
 
@@ -92,6 +94,13 @@ def test_boxers_from_separate_rooms_meet_and_one_who_drifts_can_be_brought_back(
     (hit,) = (event for event in events if event["event"] == "hit")
     assert (hit["performer"], hit["opponent"], hit["hand"]) == ("Ada", "Bo", "left")
     assert hit["position"] == pytest.approx([1, 2.215, 1.65], abs=0.01)
+
+
+def test_a_take_in_stretches_gives_the_events_of_the_whole():
+    with Take(FIXTURE) as take:
+        whole = offline.play("basketball", take_motions(take))
+        assert offline.play_streams("basketball", [motion_chunks(take, 37)]) == whole
+    assert "shot" in [event.kind for event in whole]
 
 
 def test_a_boxer_whose_shoulders_turn_as_the_stage_moves_them_is_moved_again():

@@ -49,8 +49,8 @@ def game_settings(arguments: argparse.Namespace, schema: type[S]) -> S:
 def run(arguments: argparse.Namespace) -> int:
     chosen = game_settings(arguments, catalog.find(arguments.game).settings)
     orders = [_order(text) for text in arguments.at]
-    motions = [motion for file in arguments.files for motion in offline.read(file, warn)]
-    events = offline.play(arguments.game, motions, chosen, orders, stage=Recentring())
+    streams = [offline.stream(file, warn) for file in arguments.files]
+    events = offline.play_streams(arguments.game, streams, chosen, orders, stage=Recentring())
     for event in events:
         print(_as_json(event) if arguments.json else _as_text(event))
     if not events and not arguments.json:

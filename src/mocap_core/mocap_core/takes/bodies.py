@@ -5,7 +5,7 @@ import heapq
 import itertools
 import shutil
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -130,7 +130,7 @@ def _poses(take: Take) -> Iterator[tuple[str, float, Poses]]:
     topic, reader, captures = take.bodies_topic(), skeletons_cdr.Reader(), CaptureTimes()
     names: dict[tuple[str, str], str] = {}
     last_ns: dict[tuple[str, str], int] = {}
-    taken: set[str] = set()
+    taken, namesakes = set[str](), Counter[str]()
     first_ns = None
     for entry in take.read([topic]):
         try:
@@ -147,7 +147,9 @@ def _poses(take: Take) -> Iterator[tuple[str, float, Poses]]:
             if time_ns > last_ns.get(key, first_ns - 1):
                 last_ns[key] = time_ns
                 if key not in names:
-                    names[key] = unique(frame.names[row] or key[0], taken, " ")
+                    namesakes[name := frame.names[row] or key[0]] += 1
+                    numbered = f"{name} {namesakes[name]}" if namesakes[name] > 1 else name
+                    names[key] = unique(numbered, taken, " ")
                     taken.add(names[key])
                 yield names[key], (time_ns - first_ns) / NANOSECONDS, frame.poses[row]
     if not names:
