@@ -35,7 +35,7 @@ class SqliteFile:
                 for end in ("MIN", "MAX")
             )
         except (sqlite3.Error, ValueError) as error:
-            raise MocapError(f"{path}: not a readable rosbag2 database ({error})") from None
+            raise MocapError(f"{path}: not a readable rosbag2 database ({_cause(error)})") from None
         self.types: dict[str, str] = {name: type for _, name, type in self._topics}
 
     def read(self, topics: Collection[str], from_ns: int) -> Iterator[Entry]:
@@ -52,8 +52,13 @@ class SqliteFile:
                 else:
                     self._warn(f"a message on {wanted[id]} is left out: it is damaged or too large")
         except sqlite3.Error as error:
-            self._warn(f"{self._name} is damaged ({error}); it is read as far as it goes")
+            self._warn(f"{self._name} is damaged ({_cause(error)}); it is read as far as it goes")
 
     def close(self) -> None:
         with contextlib.suppress(sqlite3.Error):
             self._base.close()
+
+
+def _cause(error: Exception) -> str:
+    """SQLite may quote a whole table's definition."""
+    return str(error).partition("\n")[0][:80]
