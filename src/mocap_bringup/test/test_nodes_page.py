@@ -18,15 +18,26 @@ from harness.needs import free_port
 from harness.processes import wait_for
 from mocap_core import settings
 from mocap_drivers.catalog import DRIVERS
-from mocap_drivers.settings import SourceSettings
 from mocap_sports import catalog
 
 ROOT = Path(__file__).parents[3]
 PAGE = ROOT / "docs" / "nodes.md"
 ROS_OWN = re.compile(r"/rosout|/parameter_events|.*/(\w+_parameter\w*|get_type_description)")
+UNSAID = re.compile(r"mocap_msgs/|msg/|srv/")
 SECTION = re.compile(r"(<!-- (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
-OTHER_DRIVERS = [driver for driver in DRIVERS if driver != "xsens"]
-"""They run the very same node, so only their settings are listed."""
+PAGES = {
+    "xsens": "drivers.md",
+    "vmc_out": "outputs.md",
+    "vrchat_out": "outputs.md",
+    "stage": "casting.md",
+    "recorder": "takes.md",
+    "replayer": "takes.md",
+    "boxing": "sports.md",
+    "football": "sports.md",
+    "relay": "gateway.md",
+    **dict.fromkeys(("markers", "tf", "joint_states", "joint_pose"), "research.md"),
+}
+"""Where a node is described, if not on a page of its own name."""
 
 
 def needed(tmp_path):
@@ -51,8 +62,48 @@ def table(header, rows):
     return "".join(f"| {' | '.join(cells)} |\n" for cells in lines) if rows else ""
 
 
-def parameter_table(rows):
-    return table(["Parameter", "Meaning"], [[f"`{name}`", about] for name, about in rows])
+def page_of(title):
+    name = title.split()[-1]
+    return PAGES.get(name, f"{name}.md")
+
+
+def undocumented(names, *pages):
+    text = "".join((PAGE.parent / page).read_text() for page in pages)
+    return [name for name in names if not re.search(rf"`{name}[`:]", text)]
+
+
+def tables(connections):
+    """From each node's rows of verb, name, type and QoS. A topic's QoS is its writers'."""
+    rows = [row for own in connections.values() for row in own]
+    topics = {
+        name: (kind, qos)
+        for wanted in ("reads", "writes")
+        for verb, name, kind, qos in rows
+        if verb == wanted
+    }
+    assert all(topics[name] == (kind, qos) for verb, name, kind, qos in rows if verb == "writes")
+
+    def mention(verb, name, kind, qos):
+        if verb == "serves":
+            return f"{name} ({kind})"
+        assert kind == topics[name][0]
+        return name if qos == topics[name][1] else f"{name} ({qos})"
+
+    def cell(own, verb):
+        usual = ["writes", "`/diagnostics`"]
+        return ", ".join(mention(*row) for row in own if row[0] == verb and row[:2] != usual)
+
+    nodes = [
+        [
+            re.sub(r"^\S+ \S+", rf"[`\g<0>`]({page_of(title)})", title),
+            *(cell(own, verb) for verb in ("reads", "writes", "serves")),
+        ]
+        for title, own in connections.items()
+    ]
+    return {
+        "nodes": table(["Node", "Reads", "Writes", "Serves"], nodes),
+        "topics": table(["Topic", "Type", "QoS"], [[n, *topics[n]] for n in sorted(topics)]),
+    }
 
 
 def connections(probe, name, space):
@@ -75,7 +126,7 @@ def connections(probe, name, space):
     services = sorted(probe.get_service_names_and_types_by_node(name, space))
     rows += [("serves", service, kind, "") for service, (kind,) in services]
     return [
-        [verb, f"`{path.removeprefix(space + '/')}`", f"`{re.sub('/(msg|srv)/', '/', kind)}`", qos]
+        [verb, f"`{path.removeprefix(space + '/')}`", f"`{UNSAID.sub('', kind)}`", qos]
         for verb, path, kind, qos in dict.fromkeys(rows)
         if not ROS_OWN.fullmatch(path)
     ]
@@ -96,13 +147,7 @@ def parameters(probe, node):
     ]
     described = ask(DescribeParameters, "describe_parameters", names=names).descriptors
     assert all(each.description for each in described), node
-    return [(each.name, each.description) for each in described]
-
-
-def own_settings(driver):
-    common = settings.fields(SourceSettings)
-    fields = settings.fields(DRIVERS[driver]).items()
-    return [(key, field.metadata["description"]) for key, field in fields if key not in common]
+    return names
 
 
 @pytest.mark.timeout(300)
@@ -122,20 +167,25 @@ def test_each_node_runs_alone_reports_its_health_and_is_as_the_page_says(
     for title, given in needed(tmp_path).items():
         processes.node(*title.split()[:2], spaces[title], **given)
     wait_for(lambda: set(spaces.values()) <= set(reporting), "every node's diagnostics", 120)
-    described = {title: parameters(probe, reporting[space]) for title, space in spaces.items()}
+    shared = {"xsens": ["devices/xsens.md"], "basketball": ["sports.md"]}
+    unexplained = [
+        (title, name)
+        for title, space in spaces.items()
+        for name in undocumented(
+            parameters(probe, reporting[space]),
+            *("nodes.md", page_of(title), *shared.get(title.split()[-1], [])),
+        )
+    ]
 
     def true_page():
-        tables = {
-            f"driver {driver}": parameter_table(own_settings(driver)) for driver in OTHER_DRIVERS
-        }
-        for title, space in spaces.items():
-            rows = connections(probe, reporting[space].rpartition("/")[2], f"/{space}")
-            parts = table(["", "Name", "Type", "QoS"], rows), parameter_table(described[title])
-            tables[title] = "\n".join(filter(None, parts))
-        page = SECTION.sub(
-            lambda found: found[1] + tables.pop(found[2]) + found[3], PAGE.read_text()
+        true = tables(
+            {
+                title: connections(probe, reporting[space].rpartition("/")[2], f"/{space}")
+                for title, space in spaces.items()
+            }
         )
-        assert not tables, "these have no section"
+        page = SECTION.sub(lambda found: found[1] + true.pop(found[2]) + found[3], PAGE.read_text())
+        assert not true, "these have no section"
         return page
 
     if os.environ.get("MOCAP_UPDATE_DOCS"):
@@ -143,6 +193,14 @@ def test_each_node_runs_alone_reports_its_health_and_is_as_the_page_says(
     with contextlib.suppress(pytest.fail.Exception):  # Discovery may lag; the assert tells more
         wait_for(lambda: true_page() == PAGE.read_text(), timeout=15)
     assert true_page() == PAGE.read_text()
+    assert unexplained == []
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_each_drivers_settings_are_on_its_page(driver):
+    """They all run the very same node as `xsens`."""
+    own = {"bvh": "motion-files.md", "scripted": "drivers.md"}.get(driver, f"devices/{driver}.md")
+    assert undocumented(settings.fields(DRIVERS[driver]), "drivers.md", own) == []
 
 
 def test_every_executable_is_on_the_page(tmp_path):
