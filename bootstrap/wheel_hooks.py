@@ -53,11 +53,17 @@ class Build(BuildHookInterface):  # type: ignore[type-arg]
             contents.add_messages(root / "src" / "mocap_msgs", "mocap_msgs")
             contents.add_messages(root / "bootstrap" / "tf2-msgs", "tf2_msgs")
             build_data.update(pure_python=False, infer_tag=True)
-        build_data["force_include"] = {str(each): each.name for each in contents.modules.iterdir()}
-        build_data["shared_data"] = {str(each): each.name for each in contents.prefix.iterdir()}
+        build_data["force_include"] = _each_file(contents.modules)
+        build_data["shared_data"] = _each_file(contents.prefix)
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self._scratch.cleanup()
+
+
+def _each_file(folder: Path) -> dict[str, str]:
+    """Hatchling would pass a whole folder through its file selection, which takes nothing here."""
+    files = (file for file in sorted(folder.rglob("*")) if file.is_file())
+    return {str(file): str(file.relative_to(folder)) for file in files}
 
 
 def _with_ros() -> bool:
