@@ -23,6 +23,7 @@ from mocap_relay.office.people import REMOTE
 from mocap_relay.protocol import MAX_NAME_LENGTH
 from mocap_relay.ros.cast import CastGate
 from mocap_relay.ros.fields import to_fields
+from mocap_relay.ros.reports import listen
 from mocap_relay.ros.sources import Sources, ros_time
 from mocap_relay.upstream import OwnBody
 
@@ -64,7 +65,7 @@ class Bridge:
         state.subscribe_hands(node, prefix + topics.HANDS, on_hands)
         state.subscribe_faces(node, prefix + topics.FACES, on_faces)
         on_event = gate.after_cast(self._on_event, hold=True)
-        node.create_subscription(Event, prefix + topics.EVENTS, on_event, qos.EVENTS)
+        listen(node, Event, prefix + topics.EVENTS, on_event, qos.EVENTS)
         self._fact_readers = {
             key: node.create_subscription(
                 kind, prefix + topic, gate.after_cast(handle, hold=True), qos.FACT_READER
