@@ -1,6 +1,5 @@
 # Shooting practice. The origin is on the free-throw line, with the hoop toward +x.
-# To play, put your own source in place of the scripted one, take `assist` out, and open
-# http://127.0.0.1:3000/?behind=YOUR_NAME&replay=auto
+# A scripted player shoots. To play yourself, see docs/guides/player.md
 version: 1
 
 sources:

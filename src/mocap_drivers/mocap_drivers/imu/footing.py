@@ -6,7 +6,7 @@ from mocap_core import quat, rig
 from mocap_core.arrays import Floats, Z
 from mocap_core.poses import Poses
 
-# Chosen on the walks of the CMU training subjects; docs/devices/imu.md has the held-out errors.
+# Chosen on the walks of the CMU training subjects; docs/performance.md has the held-out errors.
 HEIGHT_SCALE = 0.01
 """Metres above the lowest point at which another is e times less likely to bear the weight."""
 SPEED_SCALE = 0.15
