@@ -34,6 +34,13 @@ def add_seconds(parser: argparse.ArgumentParser, about: str = "stop after this l
     parser.add_argument("--seconds", type=number(float, 0), metavar="N", help=about)
 
 
+def add_gateway(parser: argparse.ArgumentParser, whose: str) -> None:
+    """How to reach a running show. `whose` is such as "an operator's"."""
+    parser.add_argument("url", help=f"the page's address, or {whose} invite link")
+    parser.add_argument("--token", default="", help=f"{whose} invitation, if the link has none")
+    parser.add_argument("--world", default="", help="by default the link's, or the gateway's first")
+
+
 def add_device(parser: argparse.ArgumentParser, drivers: Collection[str]) -> None:
     """Leaves all that follows the device in `options`, for a parser that knows its settings."""
     parser.add_argument("device", choices=drivers, metavar="DEVICE", help=", ".join(drivers))
@@ -67,10 +74,13 @@ def add_settings(
         )
 
 
-def read_settings(arguments: argparse.Namespace, schema: type[S]) -> S:
-    values = {key: getattr(arguments, f"setting_{key}", None) for key in settings.fields(schema)}
+def read_settings(arguments: argparse.Namespace, schema: type[S], base: S | None = None) -> S:
+    """What the options leave out comes from `base`, or else has its default."""
+    given = {key: getattr(arguments, f"setting_{key}", None) for key in settings.fields(schema)}
+    values = settings.as_parameters(base) if base else {}
+    values |= {key: value for key, value in given.items() if value is not None}
     try:
-        return settings.load(schema, {key: v for key, v in values.items() if v is not None})
+        return settings.load(schema, values)
     except settings.SettingError as error:
         option = f"--{error.key.replace('_', '-')}"
         raise MocapError(str(error).replace(error.key, option, 1)) from None

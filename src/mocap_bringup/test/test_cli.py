@@ -24,7 +24,7 @@ def test_every_command_has_help(command, capsys):
     ("arguments", "cause"),
     [
         (["dmeo"], "did you mean 'demo'"),
-        (["bench"], "needs one of: relay, ramp"),
+        (["bench"], "needs one of: relay, world, ramp"),
         (["eval", "bdy"], "did you mean 'body'"),
         (["send", "xsens", "localhost", "--port", "0"], "--port: must be at least 1"),
         (["watch", "localhost", "--seconds", "nan"], "expected a number"),

@@ -180,7 +180,7 @@ def test_the_hosting_guide(reader, processes, monkeypatch):
     edges_link = reader.run("token").strip()
     assert edges_link.startswith(f"https://127.0.0.1:{reader.edge_port}/")
     show.wait_for_output("The show is at https://", PATIENCE_S)
-    edge.wait_for_output("Serving", PATIENCE_S)
+    edge.wait_for_output(f"Serving mocap at https://127.0.0.1:{reader.edge_port}", PATIENCE_S)
     for watcher in [Watcher(processes, link) for link in (spectators_link, edges_link)]:
         wait_for(watcher.performers, "a performer", PATIENCE_S)
     health = f"https://127.0.0.1:{reader.edge_port}/health"

@@ -126,3 +126,12 @@ def test_commands_and_options_named_in_prose_exist(capsys):
             main([name, *rest[: 1 if takes_a_word else 0], "--help"])
         known = re.findall(r"--[\w-]+", capsys.readouterr().out)
         assert set(re.findall(r"--[\w-]+", " ".join(rest))) <= set(known), (name, rest)
+
+
+def test_what_the_examples_import_exists():
+    pytest.importorskip("rclpy", reason="needs ROS")
+    code = "".join(block for page in PAGES for block in blocks(page.read_text(), "python"))
+    lines = set(re.findall(r"^from mocap_(?!drivers\.beacon)\S+ import .*", code, re.MULTILINE))
+    assert len(lines) > 10
+    for line in lines:
+        exec(line, {})

@@ -5,6 +5,7 @@ import asyncio
 import json
 from typing import Any
 
+from mocap_bringup.arguments import add_gateway
 from mocap_core.errors import MocapError
 from mocap_relay.client import Client, Interest
 
@@ -12,13 +13,11 @@ STATUS_WITHIN_S = 10.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("url", help="the page's address or an operator's invite link")
+    add_gateway(parser, "an operator's")
     parser.add_argument("service", nargs="?", help="such as stage/cue; without it, they are listed")
     parser.add_argument(
         "fields", nargs="*", metavar="KEY=VALUE", help="such as name=blackout or role.position.x=2"
     )
-    parser.add_argument("--token", default="", help="an operator's invitation from mocap token")
-    parser.add_argument("--world", default="", help="by default, the gateway's first")
     parser.add_argument(
         "--json",
         action="store_true",

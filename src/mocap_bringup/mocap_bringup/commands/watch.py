@@ -8,7 +8,7 @@ import statistics
 import sys
 from typing import Any
 
-from mocap_bringup.arguments import add_seconds
+from mocap_bringup.arguments import add_gateway, add_seconds
 from mocap_bringup.stopping import until_signalled
 from mocap_core.arrays import Floats
 from mocap_relay.client import Client, Event, Frame
@@ -17,10 +17,8 @@ SUMMARY_EVERY_S = 2.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("url", help="the page's address or an invite link")
+    add_gateway(parser, "anyone's")
     add_seconds(parser, "stop after watching this long")
-    parser.add_argument("--token", default="", help="an invitation from mocap token")
-    parser.add_argument("--world", default="", help="by default, the gateway's first")
     parser.add_argument("--json", action="store_true", help="a line for each frame and event")
 
 

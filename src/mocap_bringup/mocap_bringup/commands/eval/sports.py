@@ -7,9 +7,9 @@ import os
 import sys
 from pathlib import Path
 
-from mocap_bringup import clip_cache
 from mocap_bringup.bench.checks import Check
 from mocap_core.errors import MocapError
+from mocap_core.user_folders import cache_folder
 from mocap_sports.evaluation.figure import Figure
 from mocap_sports.evaluation.sports import ROWS, evaluate
 
@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
     table = sys.stderr if arguments.json else sys.stdout
     print(CAVEAT, "The first run trains those models, which takes a minute or two.", file=table)
     checks = []
-    for figure in evaluate(arguments.data, clip_cache.folder().with_name("shots"), arguments.only):
+    for figure in evaluate(arguments.data, cache_folder() / "shots", arguments.only):
         check = _check(figure)
         checks.append({**check._asdict(), "name": check.name.strip(), "notes": figure.notes})
         print(check, *(f"      {note}" for note in figure.notes), sep="\n", file=table, flush=True)

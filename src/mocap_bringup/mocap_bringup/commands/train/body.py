@@ -5,11 +5,10 @@ import time
 from pathlib import Path
 
 from mocap_body.learned import model
-from mocap_body.training.library import Library
-from mocap_bringup.arguments import add_settings, number, read_settings
-from mocap_bringup.progress import warn
+from mocap_bringup.arguments import add_settings, number
+from mocap_bringup.commands.train.shared import check_destination, read_library
 from mocap_core.errors import MocapError
-from mocap_core.motion_files import BvhOptions, read_all
+from mocap_core.motion_files import BvhOptions
 
 STEPS = 10_000
 
@@ -25,13 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     out = arguments.out
-    if out.is_dir() or not out.parent.is_dir():
-        raise MocapError(f"cannot write {out}: it must be a file in a folder that exists")
-    if out.exists() and not model.is_model(out):
-        raise MocapError(f"{out} is not a model; choose another name, so that it is not lost")
-    library = Library(read_all(arguments.recordings, warn, read_settings(arguments, BvhOptions)))
-    if library.left_out:
-        warn(f"left out, as too short or not a whole body: {', '.join(library.left_out)}")
+    check_destination(out, "model", model.is_model)
+    library = read_library(arguments.recordings, arguments)
     try:
         from mocap_body.training.fitting import fit
     except ModuleNotFoundError as error:

@@ -4,12 +4,11 @@ import argparse
 from pathlib import Path
 
 from mocap_body.matching import database
-from mocap_body.training.library import Library
-from mocap_bringup.arguments import add_settings, number, read_settings
+from mocap_bringup.arguments import add_settings, number
 from mocap_bringup.clip_cache import cached_clips
-from mocap_bringup.progress import warn
+from mocap_bringup.commands.train.shared import check_destination, read_library
 from mocap_core.errors import MocapError
-from mocap_core.motion_files import BvhOptions, read_all
+from mocap_core.motion_files import BvhOptions
 
 EPISODES = 6000
 
@@ -43,9 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not (recordings := arguments.recordings or cached_clips()):
         raise MocapError("name a folder of recordings, or run mocap data first")
     out = _destination(arguments.out)
-    library = Library(read_all(recordings, warn, read_settings(arguments, BvhOptions)))
-    if library.left_out:
-        warn(f"left out, as too short or not a whole body: {', '.join(library.left_out)}")
+    library = read_library(recordings, arguments)
     print(f"Building from {library.about}", flush=True)
     database.save(out, build(library, arguments.episodes, arguments.seed))
     settings = "`method: matching`" + (f" and `database: {out}`" if arguments.out else "")
@@ -54,15 +51,11 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _destination(given: Path | None) -> Path:
-    """Checked before the work, not after it."""
     out = given or database.default_path()
     if not given:
         try:
             out.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise MocapError(f"cannot make {out.parent}: {error.strerror}") from None
-    if out.is_dir() or not out.parent.is_dir():
-        raise MocapError(f"cannot write {out}: it must be a file in a folder that exists")
-    if given and out.exists() and not database.is_database(out):
-        raise MocapError(f"{out} is not a database; choose another name, so that it is not lost")
+    check_destination(out, "database", lambda file: not given or database.is_database(file))
     return out
