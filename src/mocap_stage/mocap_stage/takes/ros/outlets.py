@@ -1,8 +1,6 @@
 """Where each topic of a take goes when it is replayed, and how it is changed on the way."""
 
-import copy
 import dataclasses
-import time
 from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
@@ -14,33 +12,26 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from mocap_core import quat, skeletons_cdr
 from mocap_core.errors import MocapError
-from mocap_core.frames import NANOSECONDS, new_epoch
 from mocap_core.poses import Poses
 from mocap_core.ros import messages, qos, topics
 from mocap_core.takes import Take
 from mocap_core.takes.bodies import encode_bodies
-from mocap_msgs.msg import Event, EventId, Objects, Props, Score, Voice
-from mocap_stage.props.settings import NOBODY
+from mocap_msgs.msg import Event, Objects, Voice
 from mocap_stage.props.settings import SOURCE as PROPS_SOURCE
-from mocap_stage.takes.ros import definitions, surroundings, world
-from mocap_stage.takes.ros.facts import Facts, Key, decode
+from mocap_stage.takes.ros import definitions, world
+from mocap_stage.takes.ros.events import Events
+from mocap_stage.takes.ros.facts import Facts, decode
 from mocap_stage.takes.ros.speech import Speech
+from mocap_stage.takes.ros.standing import Standing
 from mocap_stage.takes.run import Run
 from mocap_stage.takes.schedule import Item
 
-_STAGES_OWN = ("join", "leave", "rename")
-"""The stage raises these again for the replayed bodies."""
 _NOT_REPLAYED = ("/clock", "/rosout", "/parameter_events", topics.DIAGNOSTICS)
 _OF_THE_NIGHT = (topics.COMPANY, topics.RECORDING, topics.REPLAY)
 _REQUESTS = (topics.PROP_REQUESTS, topics.PROP_MOVES, topics.SOURCE_OBJECTS, topics.SOURCE_VOICES)
 """What came of these is in the take too."""
 _OTHER_QOS = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """Reliable and kept, which suits every subscriber."""
-_REMEMBERED_IDS = 4096
-_LOOK_S = 0.5
-"""How often to look whether a props node has come or gone."""
-
-_Id = tuple[str, int, int]
 
 
 class Outlets:
@@ -57,15 +48,9 @@ class Outlets:
         """By the topic's name in the take."""
         self.state: set[str] = set()
         self._read_bodies = messages.skeleton_bytes_reader()
-        self._writers: dict[Key, Publisher] = {}
-        self._standing: dict[Key, int] = {}
-        self._epoch, self._sequence = new_epoch(), 0
-        self._ids: dict[_Id, EventId] = {}
-        self._early_twins: dict[_Id, Callable[[], None]] = {}
+        self._events = Events(node, self._facts, self._has(take.topic(topics.EVENTS), Event))
+        self._standing = Standing(node, self._facts)
         self._speech: Speech | None = None
-        self._props_are_live, self._look_due_s = False, 0.0
-        self._props_writer: Publisher | None = None
-        self._props_shown: Props | None = None
 
         self._route_speech()
         self._route_state(bodies, topics.SOURCE_SKELETONS, self._send_bodies)
@@ -73,10 +58,10 @@ class Outlets:
         self._route_state(take.staged(topics.FACES), topics.SOURCE_FACES, _send_state)
         if whole_world:
             self._route_objects()
-            self._route_events(topics.EVENTS, self._send_event)
+            self._route_events(topics.EVENTS, self._events.send)
             self._route_chat()
             for topic in world.TWINS:
-                self._route_events(topic, self._send_twin)
+                self._route_events(topic, self._events.send_twin)
             self._route_others()
 
     def send(self, item: Item, run: Run) -> None:
@@ -88,30 +73,17 @@ class Outlets:
     def begin(self, run: Run) -> None:
         if self._speech:
             self._speech.begin(run)
-        self._look_for_props()
-        self._standing.clear()
-        self._ids.clear()
-        self._early_twins.clear()
+        self._standing.begin()
+        self._events.begin()
 
     def update_facts(self, run: Run) -> None:
-        if not self._whole_world:
-            return
-        self._update_props(run)
-        for key, since_ns, recorded in self._facts.of_games(run.position_ns):
-            if self._standing.get(key) == since_ns:
-                continue
-            self._standing[key], fact = since_ns, copy.deepcopy(recorded)
-            if isinstance(fact, Score):
-                passed_s = max(run.position_ns - since_ns, 0) / NANOSECONDS
-                fact.seconds_left = max(fact.seconds_left - passed_s, 0.0)
-                fact.header.stamp = messages.to_time(run.stamp(run.position_ns))
-            if key not in self._writers:
-                self._writers[key] = self._publisher(type(fact), key[0], qos.FACT_WRITER)
-            self._writers[key].publish(fact)
+        if self._whole_world:
+            self._standing.update(run)
 
     def close(self) -> None:
         if self._speech:
             self._speech.close()
+        self._standing.close()
         for publisher in self._publishers:
             self._node.destroy_publisher(publisher)
 
@@ -194,62 +166,13 @@ class Outlets:
     def _send_objects(self, driver: Publisher, publisher: Publisher, item: Item, run: Run) -> None:
         """Where a props node runs, the take drives its props, as any other node might."""
         are_props = item.frame and item.frame.origin.source.endswith(PROPS_SOURCE)
-        _send_objects(driver if are_props and self._props_are_live else publisher, item, run)
-
-    def _look_for_props(self) -> None:
-        self._props_are_live = surroundings.props_are_live(self._node)
-        self._look_due_s = time.monotonic() + _LOOK_S
-
-    def _update_props(self, run: Run) -> None:
-        if not (fact := self._facts.props(run.position_ns)):
-            return
-        if time.monotonic() >= self._look_due_s:
-            self._look_for_props()
-        if self._props_are_live:
-            if self._props_writer:
-                self._publishers.remove(self._props_writer)
-                self._node.destroy_publisher(self._props_writer)
-            self._props_writer = self._props_shown = None
-        elif fact is not self._props_shown:
-            self._props_writer = self._props_writer or self._publisher(
-                Props, topics.PROPS, qos.FACT_WRITER
-            )
-            self._props_shown, shown = fact, copy.deepcopy(fact)
-            for prop in shown.props:  # Nothing would answer a grab
-                prop.holder, prop.held_by = "", NOBODY
-            self._props_writer.publish(shown)
+        _send_objects(
+            driver if are_props and self._standing.props_are_live else publisher, item, run
+        )
 
     def _send_chat(self, speech: Speech, publisher: Publisher, item: Item, run: Run) -> None:
         if event := speech.line(item):
-            self._raise(publisher, event, item, run)
-
-    def _send_event(self, publisher: Publisher, item: Item, run: Run) -> None:
-        event = decode(item.data, publisher.msg_type)
-        if event.kind not in _STAGES_OWN and event.performer not in self._facts.unseen(
-            item.time_ns
-        ):
-            self._raise(publisher, event, item, run)
-
-    def _raise(self, publisher: Publisher, event: Event, item: Item, run: Run) -> None:
-        # As the replayer's own, or a gateway would drop the events of a second pass as repeats.
-        self._sequence += 1
-        recorded, origin = _id(event.id), self._node.get_fully_qualified_name()
-        event.id = EventId(origin=origin, epoch=self._epoch, sequence=self._sequence)
-        _remember(self._ids, recorded, event.id)
-        publisher.publish(_restamped(event, item, run))
-        if send_twin := self._early_twins.pop(recorded, None):
-            send_twin()
-
-    def _send_twin(self, publisher: Publisher, item: Item, run: Run) -> None:
-        twin = decode(item.data, publisher.msg_type)
-        if _id(twin.id) not in self._ids and self._take.topic(topics.EVENTS) in self.routes:
-            send = partial(self._send_twin, publisher, item, run)
-            _remember(self._early_twins, _id(twin.id), send)
-            return
-        for field in ("id", "shot"):
-            if recorded := getattr(twin, field, None):
-                setattr(twin, field, self._ids.get(_id(recorded), recorded))
-        publisher.publish(_restamped(twin, item, run))
+            self._events.raise_again(publisher, event, item, run)
 
 
 def _send_unchanged(publisher: Publisher, item: Item, _run: Run) -> None:
@@ -283,23 +206,5 @@ def _between(a: Poses, b: Poses, fraction: float) -> Poses:
     return Poses(positions, quat.slerp(a.rotations, b.rotations, fraction), b.confidences)
 
 
-def _restamped(event: Any, item: Item, run: Run) -> Any:
-    happened_ns = messages.from_time(event.header.stamp)
-    on_the_takes_clock = abs(item.time_ns - happened_ns) < 2 * NANOSECONDS
-    stamp_ns = run.stamp(happened_ns if on_the_takes_clock else item.time_ns)
-    event.header.stamp = messages.to_time(stamp_ns)
-    return event
-
-
 def _rows(labels: tuple[str, ...], rows: Collection[int]) -> list[str]:
     return [labels[row] for row in rows]
-
-
-def _id(id: EventId) -> _Id:
-    return id.origin, id.epoch, id.sequence
-
-
-def _remember(memory: dict[_Id, Any], key: _Id, value: object) -> None:
-    memory[key] = value
-    if len(memory) > _REMEMBERED_IDS:
-        del memory[next(iter(memory))]
