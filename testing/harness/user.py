@@ -22,9 +22,12 @@ class User:
         path = [part for part in os.get_exec_path() if not Path(part).is_relative_to(ROOT)]
         self.environment = inherited | {
             "PATH": os.pathsep.join(path),
+            "PIP_CACHE_DIR": str(folder / "pip-cache"),
             "XDG_STATE_HOME": str(folder / "state"),
             "ROS_LOG_DIR": str(folder / "log"),
         }
+        self.commit = self.run("git", "-C", ROOT, "rev-parse", "HEAD").strip()
+        self.git_url = f"git+{ROOT.as_uri()}@{self.commit}"
 
     def having(self, **variables):
         other = copy.copy(self)
@@ -61,6 +64,7 @@ class User:
 
     def clone(self, name):
         self.run("git", "clone", "--quiet", ROOT, name)
+        self.run("git", "-C", name, "checkout", "--quiet", self.commit)
         return self.folder / name
 
     def venv(self, name):

@@ -26,11 +26,21 @@ def user(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def from_git(user):
+    """An environment that was given the repository's URL."""
+    venv = user.venv("git")
+    user.run(venv / "bin/pip", "install", user.git_url)
+    return venv
+
+
+@pytest.fixture(scope="session")
 def wheel(user):
-    """The environment that a wheel was installed into, after its source was deleted."""
-    source, venv = user.clone("wheel-source"), user.venv("wheel")
-    user.run(venv / "bin/pip", "wheel", "--no-deps", "--wheel-dir", "dist", source)
-    shutil.rmtree(source)
+    """An environment that was given a wheel, and no tools.
+
+    pip keeps what it builds from a commit, so this and `from_git` compile the messages once.
+    """
+    venv = user.venv("wheel")
+    user.run(venv / "bin/pip", "wheel", "--no-deps", "--wheel-dir", "dist", user.git_url)
     (built,) = (user.folder / "dist").iterdir()
     user.without_tools().run(venv / "bin/pip", "install", built)
     return venv

@@ -19,6 +19,11 @@ pytestmark = pytest.mark.timeout(3600)
 
 PACKAGES = sorted(setup.parent.name for setup in ROOT.glob("src/*/setup.py"))
 PATIENCE_S = 240  # The first start compiles the codec
+USES_TF = """
+from rclpy.serialization import serialize_message
+from tf2_msgs.msg import TFMessage
+assert serialize_message(TFMessage())
+"""
 
 
 def fetch(url):
@@ -63,7 +68,7 @@ def assert_complete(user, prefixes):
     """All that is committed in a package or meant for its share folder is installed."""
     for package, prefix in prefixes.items():
         committed = user.run(
-            "git", "-C", ROOT / "src" / package, "ls-tree", "-r", "--name-only", "HEAD"
+            "git", "-C", ROOT / "src" / package, "ls-tree", "-r", "--name-only", user.commit
         )
         (modules,) = prefix.glob("lib/python*/site-packages")
         shared = {file.name for file in (prefix / "share" / package).rglob("*")}
@@ -74,24 +79,15 @@ def assert_complete(user, prefixes):
                 assert file.name in shared
 
 
+def test_a_git_url(user, from_git, processes):
+    assert_demo_works(user, processes, from_git / "bin/mocap")
+
+
 def test_a_wheel(user, wheel, processes):
     assert_complete(user, dict.fromkeys(PACKAGES, wheel))
     user.run(wheel / "bin/pip", "check")
     user.run(wheel / "bin/python", "-c", USES_TF)
     assert_demo_works(user.without_tools(), processes, wheel / "bin/mocap")
-
-
-USES_TF = """
-from rclpy.serialization import serialize_message
-from tf2_msgs.msg import TFMessage
-assert serialize_message(TFMessage())
-"""
-
-
-def test_a_git_url(user, processes):
-    venv = user.venv("git")
-    user.run(venv / "bin/pip", "install", f"git+{ROOT.as_uri()}")
-    assert_demo_works(user, processes, venv / "bin/mocap")
 
 
 def test_colcon_with_the_source_gone(ros_user, show_image, processes):
