@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numpy.typing import DTypeLike
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -29,7 +29,7 @@ class _QuickCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         # numba looks only at the kernel's own file, so after an upgrade it would keep old helpers.
@@ -46,7 +46,7 @@ def kernel(*arguments: Any) -> Callable[[F], F]:
         if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
             # With no folder to write to, as in a read-only container, it compiles at each start.
             with contextlib.suppress(RuntimeError):
-                dispatcher._cache = _QuickCache(function)
+                dispatcher._cache = _QuickCache(function)  # type: ignore[no-untyped-call]
             dispatcher.compile(arguments)
             dispatcher.disable_compile()
         return cast(F, dispatcher)
