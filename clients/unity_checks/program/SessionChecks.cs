@@ -14,10 +14,12 @@ static class SessionChecks
 
     [Check] static void AnInvitationLinkGivesTheSocketTokenAndWorld()
     {
-        var link = new Invitation(" https://localhost/seat?world=a%20b#token=x.y-z ");
+        var link = new Invitation(" https://localhost/?world=a%20b#token=x.y-z ");
         Equal((link.Socket.AbsoluteUri, link.Token, link.World), ("wss://localhost/ws", "x.y-z", "a b"));
         var typed = new Invitation("http://[::1]:3000/?token=old", token: "new", world: "");
         Equal((typed.Socket.AbsoluteUri, typed.Token, typed.World), ("ws://[::1]:3000/ws", "new", null));
+        foreach (string page in new[] { "", "/", "/control", "/index.html", "/ws" })
+            Equal(new Invitation($"https://localhost:8443/my%20show{page}#token=x").Socket.AbsoluteUri, "wss://localhost:8443/my%20show/ws");
         foreach (string bad in new[] { null, "", "localhost:3000", "/ws", "ftp://localhost" })
             Throws<ArgumentException>(() => new Invitation(bad));
     }
@@ -100,9 +102,9 @@ static class SessionChecks
             scene.Close(code);
             return scene.AwaitAttempt();
         }
-        double[] waits = Enumerable.Range(0, 16).Select(_ => Wait(1006)).ToArray();
-        That(waits[0] < 0.6 && waits[2] > 0.9 && waits[5..].All(wait => wait is > 4.9 and < 10.1));
-        That(waits[5..].Max() - waits[5..].Min() > 0.5);
+        double[] waits = Enumerable.Range(0, 25).Select(_ => Wait(1006)).ToArray();
+        That(waits[0] < 0.6 && waits[6] > 0.9 && waits[14..].All(wait => wait is > 4.9 and < 10.1));
+        That(waits[14..].Max() - waits[14..].Min() > 0.5);
         scene.Welcome();
         scene.Run(11);
         That(Wait(1006) < 0.6);

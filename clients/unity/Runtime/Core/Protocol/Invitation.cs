@@ -1,4 +1,5 @@
 using System;
+using System.Text.RegularExpressions;
 
 namespace Mocap
 {
@@ -19,7 +20,9 @@ namespace Mocap
                 throw new ArgumentException("the address must look like http://127.0.0.1:3000");
             }
             string scheme = page.Scheme is "https" or "wss" ? "wss" : "ws";
-            Socket = new UriBuilder(scheme, page.Host, page.Port, "/ws").Uri;
+            // Beside the page, which a proxy may serve under a path.
+            string folder = Regex.Replace(page.AbsolutePath, @"/(ws|control|index\.html)$", "").TrimEnd('/');
+            Socket = new Uri($"{scheme}://{page.Authority}{folder}/ws");
             Token = Given(token) ?? Parameter(page, "token");
             World = Given(world) ?? Parameter(page, "world");
             Name = Given(name);
