@@ -19,6 +19,7 @@ const PAGES = {
     "src/index.html",
     "src/style.css",
     "src/icon.svg",
+    "src/reactions.svg",
     { in: "src/control/main.tsx", out: "control" },
     "src/control.html",
     "src/control.css",

@@ -7,13 +7,13 @@ import { list, number, optional, orNull, shape } from "../client/checks";
 import type { Channel } from "../client/messages";
 import { operates, Operator } from "../client/operator";
 import type { Replay, Report, Result, Role } from "../client/reports";
+import { isNews } from "../page/wording";
 import { standbyAfter } from "./logic/cues";
 import type { Sample } from "./logic/history";
 import { sample, withSample } from "./logic/history";
 import type { Line, Note, Remark } from "./logic/log";
 import {
   eventNote,
-  isLogged,
   line,
   missedNote,
   remark,
@@ -242,7 +242,7 @@ export class Room {
       this.chat.value = [...this.chat.value.slice(1 - MOST_REMARKS), remarkOf(event)];
     } else if (event.kind === "reaction") {
       this.reactions.value = withBurst(this.reactions.value, event);
-    } else if (isLogged(event)) this.write([eventNote(event)], event.time);
+    } else if (isNews(event)) this.write([eventNote(event)], event.time);
     if (event.kind !== "cue") return;
     const name = String(event.details.name);
     this.lastCue.value = { name, time: event.time };

@@ -1,10 +1,10 @@
 /** Passing messages and the house's reactions: on the page, and on a headset's sign. */
 
 import type { ShowEvent } from "../client";
-import { byId, element, showFor } from "./dom";
+import { byId, element, reactionIcon, showFor } from "./dom";
 import { browser } from "./platform";
 import { Sign } from "./presence/sign";
-import { cheerFor, deed, sentence } from "./wording";
+import { deed, sentence } from "./wording";
 
 const MESSAGES = { most: 3, seconds: 8 };
 const BUBBLES = { most: 40, each: 6, seconds: 2.5 };
@@ -24,14 +24,13 @@ export class Bulletin {
   /** A bubble for each who reacted, and a line that says who. */
   cheer(event: ShowEvent): void {
     const { name, count } = event.details;
-    const { sign } = cheerFor(name);
     for (let n = 0; n < Math.min(Number(count), BUBBLES.each); n++) {
-      const bubble = element("span", "", sign);
+      const bubble = element("span", "", reactionIcon(String(name)));
       bubble.style.left = `${100 * Math.random()}%`;
       bubble.style.animationDelay = `${0.4 * Math.random()}s`;
       showFor(BUBBLES.seconds, byId("bubbles"), bubble, BUBBLES.most);
     }
-    const text = `${sign} ${deed(event)}`;
+    const text = deed(event);
     showFor(TALLY_SECONDS, byId("tally"), element("p", "panel", text), 1);
     this.sign.post(text, browser.now(), "reaction");
   }

@@ -18,6 +18,16 @@ export function element(
   return made;
 }
 
+/** A reaction's picture, from `reactions.svg`. Emoji would need a font that not every system has. */
+export function reactionIcon(name: string): SVGElement {
+  const [icon, use] = ["svg", "use"].map((tag) =>
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+  );
+  use.setAttribute("href", `reactions.svg#${encodeURIComponent(name)}`);
+  icon.append(use);
+  return icon;
+}
+
 /** A name with its performer's colour. `bdi` keeps right-to-left names from reordering the line. */
 export function nameChip(name: string, palette: Palette): HTMLElement {
   return tint(element("bdi", "name", name), palette);

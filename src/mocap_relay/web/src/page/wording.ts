@@ -27,12 +27,12 @@ const BACKSTAGE = new Set(["understudy", "return"]);
 const AUDIENCE = "@audience";
 const MOST_NAMED = 2;
 
-export const CHEERS: Record<Reaction, { sign: string; label: string; noun: string }> = {
-  applause: { sign: "👏", label: "Applaud", noun: "Applause" },
-  laugh: { sign: "😂", label: "Laugh", noun: "Laughter" },
-  cheer: { sign: "🙌", label: "Cheer", noun: "Cheers" },
-  heart: { sign: "❤️", label: "Love", noun: "Love" },
-  gasp: { sign: "😮", label: "Gasp", noun: "Gasps" },
+export const CHEERS: Record<Reaction, { label: string; noun: string }> = {
+  applause: { label: "Applaud", noun: "Applause" },
+  laugh: { label: "Laugh", noun: "Laughter" },
+  cheer: { label: "Cheer", noun: "Cheers" },
+  heart: { label: "Love", noun: "Love" },
+  gasp: { label: "Gasp", noun: "Gasps" },
 };
 
 type Details = ShowEvent["details"];
@@ -56,19 +56,19 @@ const DEEDS = new Map<string, (details: Details, performer: string) => string>([
   ["return", () => "is back"],
   ["cue", ({ name }) => list("Cue", String(name ?? ""))],
   ["chat", ({ text }) => `“${text}”`],
-  ["reaction", ({ name, count, by }) => `${cheerFor(name).noun} from ${crowd(by, Number(count))}`],
+  ["reaction", ({ name, count, by }) => `${cheerNoun(name)} from ${crowd(by, Number(count))}`],
   ["grab", ({ prop }) => `picks up the ${prop}`],
   ["release", ({ prop }) => `lets go of the ${prop}`],
 ]);
 
-/** The audience comes and goes too often for that to be news. */
+/** The audience, live or replayed, comes and goes too often for that to be news. */
 export function isNews({ kind, details }: ShowEvent): boolean {
-  return !TOO_FREQUENT.has(kind) && details.source !== AUDIENCE;
+  return !TOO_FREQUENT.has(kind) && !String(details.source).endsWith(AUDIENCE);
 }
 
-export function cheerFor(name: unknown): { sign: string; noun: string } {
+function cheerNoun(name: unknown): string {
   const known = Object.entries(CHEERS).find(([reaction]) => reaction === name);
-  return known?.[1] ?? { sign: "", noun: capital(String(name)) };
+  return known?.[1].noun ?? capital(String(name));
 }
 
 export function isForAudience(event: ShowEvent): boolean {

@@ -3,7 +3,7 @@
 import type { Missed, ShowEvent } from "../../client";
 import { number, shape, text } from "../../client/checks";
 import type { Visit } from "../../client/reports";
-import { deed, isNews } from "../../page/wording";
+import { deed } from "../../page/wording";
 import { counted } from "./units";
 import type { Warning } from "./warnings";
 
@@ -23,11 +23,6 @@ export type Remark = ReturnType<typeof remark>;
 
 export function remarkOf({ time, performer, details }: ShowEvent): Remark {
   return { time, writer: performer, channel: String(details.channel), text: String(details.text) };
-}
-
-/** The audience's bodies come and go with their visits, which are logged already. */
-export function isLogged(event: ShowEvent): boolean {
-  return isNews(event) && !String(event.details.source).endsWith("@audience");
 }
 
 export function eventNote(event: ShowEvent): Note {

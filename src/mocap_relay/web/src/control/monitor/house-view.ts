@@ -68,7 +68,10 @@ export class HouseView extends Stage {
     const watching = houseOf(world).members.filter(({ name }) => !embodied.has(name));
     this.seats = seat(watching.slice(0, MOST_SEATS), centre);
     const guests = this.performers.filter(({ audience }) => audience);
-    this.aim = fullestView([...this.seats, ...guests.map(({ head }) => ({ position: head }))], centre);
+    this.aim = fullestView(
+      [...this.seats, ...guests.map(({ head }) => ({ position: head }))],
+      centre,
+    );
     const matrix = new Matrix4();
     this.seats.forEach(({ position, facing }, i) =>
       this.busts.setMatrixAt(i, matrix.makeRotationZ(facing).setPosition(position)),

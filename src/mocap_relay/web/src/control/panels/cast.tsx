@@ -115,7 +115,6 @@ function notesOn({ role, cast, performer }: Part): string[] {
   const { source, seen_by, understudy } = role;
   return [
     source && (cast ? describePerformer(role, performer?.given_name) : `no role · ${source}`),
-
     !source && performer?.given_name ? `for ${performer.given_name}` : "",
     seen_by && seen_by !== "everyone" ? `seen by ${seen_by}` : "",
     understudy && `understudy: ${understudy}`,

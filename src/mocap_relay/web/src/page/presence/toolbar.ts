@@ -2,7 +2,7 @@
 
 import type { Channel } from "../../client";
 import { REACTIONS } from "../../client";
-import { byId, element, setText } from "../dom";
+import { byId, element, reactionIcon, setText } from "../dom";
 import { onKeys } from "../keys";
 import { CHEERS } from "../wording";
 import { Desktop } from "./desktop";
@@ -34,8 +34,8 @@ export class Toolbar {
     onKeys(keys, () => participant.body !== null);
 
     REACTIONS.forEach((reaction, n) => {
-      const { sign, label } = CHEERS[reaction];
-      const button = element("button", "panel", sign);
+      const { label } = CHEERS[reaction];
+      const button = element("button", "panel", reactionIcon(reaction));
       button.ariaLabel = label;
       button.title = `${label} (key: ${n + 1})`;
       button.addEventListener("click", () => participant.react(reaction));
