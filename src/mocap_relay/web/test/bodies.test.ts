@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { Euler, Quaternion, Vector3 } from "three";
 
 import type { Place } from "../src/client";
+import { readController } from "../src/page/presence/controller";
 import type { Frame } from "../src/page/presence/frames";
 import {
   forwardOf,
@@ -104,4 +105,16 @@ test("someone seated stays facing the stage, and stands up to walk", () => {
   assert.ok(left_hand.position.y > head.position.y && yawOf(head) > QUARTER);
   assert.ok(after({ ...STILL, forward: 1 }).head.position.z > 1.5);
   assert.equal(walker.seat, null);
+});
+
+test("a controller's stick is its third and fourth axes, or else its touchpad", () => {
+  const stickOf = (...axes: number[]) => {
+    const source = { handedness: "left", gripSpace: {}, gamepad: { axes, buttons: [] } };
+    const transform = { position: new Vector3(), orientation: new Quaternion() };
+    const frame = { session: { inputSources: [source] }, getPose: () => ({ transform }) };
+    return readController(frame as any, {} as XRReferenceSpace, "left", false)!.stick;
+  };
+  for (const stick of [stickOf(0.5, -1), stickOf(0, 0, 0.5, -1), stickOf(0, 0, 0.5, -1, 0.2)]) {
+    assert.deepEqual(stick, { forward: 1, left: -0.5 });
+  }
 });

@@ -84,3 +84,13 @@ export function block(low: number[], high: number[], image?: string): GltfWriter
   if (image) Object.assign(file.json, { textures: [{ source: 0 }], images: [{ uri: image }] });
   return file;
 }
+
+/** Gives the first material a WebP image, with the idle transform that VRoid gives every texture. */
+export function paintWithWebP({ json }: GltfWriter, uri: string): void {
+  const extensions = { KHR_texture_transform: { offset: [0, 0], scale: [1, 1] } };
+  json.materials[0].pbrMetallicRoughness.baseColorTexture = { index: 0, extensions };
+  json.textures = [{ extensions: { EXT_texture_webp: { source: 0 } } }];
+  json.images = [{ uri }];
+  json.extensionsUsed.push("EXT_texture_webp", "KHR_texture_transform");
+  json.extensionsRequired = ["EXT_texture_webp"];
+}

@@ -7,13 +7,13 @@ import type { AddressInfo } from "node:net";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import type { InstancedMesh, Mesh, Object3D, SkinnedMesh } from "three";
+import type { InstancedMesh, Mesh, Object3D, SkinnedMesh, Texture } from "three";
 import { Box3, Matrix4, Quaternion, Raycaster, Vector3 } from "three";
 
 import type { Member, Pose } from "../src/client";
 import { Joint, JOINTS, World } from "../src/client";
-import { FACE, HANDS } from "../src/client/expressions";
 import { MalformedMessage } from "../src/client/reader";
+import { Kind } from "../src/client/wire";
 import { faceOf, translate } from "../src/scene/blend-shapes";
 import { features } from "../src/scene/faces";
 import { fingerTurn, placeFingers } from "../src/scene/fingers";
@@ -21,7 +21,7 @@ import { QUALITIES } from "../src/scene/quality";
 import { Stage } from "../src/scene/stage";
 import type { Build } from "./doll";
 import { doll, JAW_DROP, NAMING_NAMES, performer, SKELETON } from "./doll";
-import { block } from "./gltf-writer";
+import { block, paintWithWebP } from "./gltf-writer";
 import { near, poseAt, seeded } from "./support";
 
 const files = new Map<string, Buffer>();
@@ -135,7 +135,7 @@ for (const [title, build] of Object.entries(BUILDS)) {
       performer(scale, 2, (joint) => turns[joint]),
       { avatar: "a doll #1" },
     );
-    show.express("Ann", HANDS, [3, ...steps.slice(JOINTS.length).flat()]);
+    show.express("Ann", Kind.hands, [3, ...steps.slice(JOINTS.length).flat()]);
     await show.until(() => show.skins.length);
 
     skinned(show.skins[0]).forEach((actual, i) => {
@@ -179,9 +179,9 @@ test("wearers share one download and its geometry, but have their own mouths", a
     const names = ["arkit", "vmc", "voice", "both"];
     names.forEach((name, i) => show.enter(name, performer(1, i), { avatar: "shared" }));
     show.world.facts.set("shapes", ["jawOpen", "A", "Blink"]);
-    show.express("arkit", FACE, [0, 51]);
-    show.express("vmc", FACE, [1, 255]);
-    show.express("both", FACE, [2, 255]);
+    show.express("arkit", Kind.face, [0, 51]);
+    show.express("vmc", Kind.face, [1, 255]);
+    show.express("both", Kind.face, [2, 255]);
     show.stage.mouths.set("voice", 0.5).set("both", 1);
     await show.until(() => show.skins.length === 4);
 
@@ -192,6 +192,26 @@ test("wearers share one download and its geometry, but have their own mouths", a
     assert.equal(new Set(show.skins.map(({ geometry }) => geometry)).size, 1);
     assert.deepEqual(requests, ["/show/assets/shared"]);
   }
+});
+
+test("a VRM's wearers share a WebP image, which is freed after the last of them", async () => {
+  let decoded = 0;
+  const createImageBitmap = async () => ({ width: 2, height: 2, serial: ++decoded });
+  Object.assign(globalThis, { self: globalThis, createImageBitmap });
+  const { file } = doll({ vrm: 1 });
+  paintWithWebP(file, "skin.webp");
+  files.set("painted.vrm", file.glb()).set("skin.webp", Buffer.from("RIFF"));
+  const show = new Show();
+  for (const name of ["Ann", "Bo", "Cy"]) show.enter(name, performer(), { avatar: "painted.vrm" });
+  await show.until(() => show.skins.length === 3);
+
+  const maps = show.skins.map(({ material }) => ([material].flat()[0] as any).map as Texture);
+  assert.deepEqual([decoded, new Set(maps.map(({ source }) => source)).size], [1, 1]);
+  const kept = new Set(maps);
+  for (const map of maps) map.addEventListener("dispose", () => kept.delete(map));
+  show.world.applyRoster({ removed: [...show.world.members.keys()], added: [] });
+  for (const seconds of [1, 31, 0]) show.draw(seconds);
+  assert.equal(kept.size, 0);
 });
 
 test("a VRM's hair hangs toward our floor", async () => {
@@ -232,14 +252,17 @@ test("in a crowd the cast and the nearest wear their avatars, and idle models ar
 test("an avatar that cannot be used leaves a mannequin and one message", async () => {
   const good = doll({ naming: "mixamo" }).file;
   const draco = block([0, 0, 0], [1, 1, 1]);
-  draco.json.extensionsRequired = ["KHR_draco_mesh_compression"];
+  draco.json.extensionsUsed = ["KHR_draco_mesh_compression"];
+  const ktx2 = block([0, 0, 0], [1, 1, 1]);
+  ktx2.json.extensionsUsed = ktx2.json.extensionsRequired = ["KHR_texture_basisu"];
   const cases: [Buffer | null, RegExp][] = [
     [null, /not in the asset folder/],
     [Buffer.from("<html>"), /not a whole glTF/],
     [good.glb().subarray(0, 100), /not a whole glTF/],
     [good.glb().subarray(0, -5000), /damaged/],
     [good.gltf("absent.bin"), /its file absent.bin is missing/],
-    [draco.glb(), /Draco/],
+    [draco.glb(), /needs Draco/],
+    [ktx2.glb(), /needs KTX2/],
     [block([0, 0, 0], [1, 1, 1]).glb(), /no skeleton/],
     [doll({}).file.glb(), /no bone is named as its hips, head/],
     [doll({ naming: "unreal", without: ["left_lower_leg"] }).file.glb(), /its left lower leg\./],
@@ -409,7 +432,10 @@ test("a face is shown at its body's time, and a held one does not drift toward t
     [1.04, 255],
     [1.54, 51],
   ]) {
-    world.takeExpression({ kind: FACE, name: "Ann", time, content: Uint8Array.of(0, weight) }, 2);
+    world.takeExpression(
+      { kind: Kind.face, name: "Ann", time, content: Uint8Array.of(0, weight) },
+      2,
+    );
   }
   const open = (time: number) => world.expression("Ann", time, 2).face!.get("A") ?? 0;
   near([0.5, 1.01, 1.4, 1.49, 3].map(open), [0, 0.25, 1, 0.6, 0.2]);

@@ -17,12 +17,14 @@ import type {
 } from "./messages";
 import { parseMessage, VERSION } from "./messages";
 import { Meter } from "./meter";
-import type { Bytes, Placement, Trackers } from "./named";
-import { Kind, readNamed, writeMove, writeTrackers } from "./named";
+import type { Placement, Trackers } from "./named";
+import { readNamed, writeMove, writeTrackers } from "./named";
 import type { Platform, Socket } from "./platform";
 import { Throttle, Timer } from "./platform";
 import { MalformedMessage } from "./reader";
 import { Retry } from "./retry";
+import type { Bytes } from "./wire";
+import { Kind } from "./wire";
 import { World } from "./world";
 
 // Seconds.

@@ -3,11 +3,10 @@
 import { NO_BONES, NO_CONFIDENCES, Pose } from "./pose";
 import { MalformedMessage, Reader } from "./reader";
 import { Confidence, Joint, JOINTS } from "./rig";
+import type { Bytes } from "./wire";
+import { Kind, littleEndian, TICKS_PER_SECOND } from "./wire";
 
-export const SLOTS = 4096;
-export const TICKS_PER_SECOND = 10_000;
-
-const Kind = { state: 1, maskedState: 2, acknowledgement: 5 } as const;
+const SLOTS = 4096;
 const Flag = {
   key: 0x01,
   cut: 0x02,
@@ -90,9 +89,8 @@ export class Decoder {
   }
 }
 
-export function acknowledgement(ticks: number): Uint8Array<ArrayBuffer> {
-  const time = Array.from({ length: 6 }, (_, i) => Math.floor(ticks / 256 ** i) % 256);
-  return Uint8Array.of(Kind.acknowledgement, ...time);
+export function acknowledgement(ticks: number): Bytes {
+  return Uint8Array.of(Kind.acknowledgement, ...littleEndian(ticks, 6));
 }
 
 function has(joints: number, joint: number): boolean {

@@ -1,9 +1,9 @@
 /** Hands and faces: decoding them, and playing them in step with their bodies. */
 
+import type { Named } from "./named";
 import { MalformedMessage } from "./reader";
+import { Kind } from "./wire";
 
-export const HANDS = 8;
-export const FACE = 9;
 /** Thumb, index, middle, ring and little finger, each from the knuckle outward. */
 export const FINGER_JOINTS = 15;
 
@@ -15,14 +15,6 @@ const MOST_SAMPLES = 64;
 /** Seconds. Across a longer gap the older sample was being held, and gives way only at the end. */
 const LONGEST_BLEND = 0.1;
 
-/** What follows the header of a named message. `time` is in seconds. */
-export interface ExpressionMessage {
-  kind: number;
-  time: number;
-  name: string;
-  content: Uint8Array;
-}
-
 /** A rotation vector for each finger joint, relative to the joint before it. */
 export type Hand = Float32Array;
 export type Hands = [left: Hand | null, right: Hand | null];
@@ -33,7 +25,7 @@ export interface Expression {
   face: Map<string, number> | null;
 }
 
-export function decodeHands(content: Uint8Array): Hands {
+function decodeHands(content: Uint8Array): Hands {
   const size = 3 * FINGER_JOINTS;
   const [left, right] = [content[0] & 1, (content[0] >> 1) & 1];
   if (content.length !== 1 + size * (left + right)) {
@@ -45,7 +37,7 @@ export function decodeHands(content: Uint8Array): Hands {
 }
 
 /** Weights by their index in the fact `shapes`. Those past the end are 0. */
-export function decodeFace(content: Uint8Array): Float32Array {
+function decodeFace(content: Uint8Array): Float32Array {
   if (content.length % 2) throw new MalformedMessage("a face ends in half a pair");
   const weights: number[] = [];
   for (let i = 0; i < content.length; i += 2) weights[content[i]] = content[i + 1] / 255;
@@ -90,9 +82,9 @@ export class Expressions {
   private readonly people = new Map<string, Record<"left" | "right" | "face", Timeline>>();
 
   /** Throws `MalformedMessage`. */
-  take({ kind, time, name, content }: ExpressionMessage, now: number): void {
-    if (kind === FACE) this.of(name, now).face.push(time, decodeFace(content), now);
-    if (kind !== HANDS) return;
+  take({ kind, time, name, content }: Named, now: number): void {
+    if (kind === Kind.face) this.of(name, now).face.push(time, decodeFace(content), now);
+    if (kind !== Kind.hands) return;
     const [left, right] = decodeHands(content);
     const person = this.of(name, now);
     person.left.push(time, left, now);

@@ -3,11 +3,12 @@
 import type { Client } from "./client";
 import { parseTyped, VERSION } from "./messages";
 import type { Named } from "./named";
-import { Kind, readNamed, writeNamed } from "./named";
+import { readNamed, writeNamed } from "./named";
 import type { Platform, Socket } from "./platform";
 import { Throttle, Timer } from "./platform";
 import { MalformedMessage } from "./reader";
 import { Retry } from "./retry";
+import { Kind } from "./wire";
 
 /** Seconds that a welcome may take, or a backlog last, before the connection is taken for dead. */
 const PATIENCE = 6;

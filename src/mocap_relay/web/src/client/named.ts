@@ -1,15 +1,12 @@
 /** The shared world's binary messages, as docs/protocol-world.md specifies them. */
 
-import { TICKS_PER_SECOND } from "./decoder";
 import { MalformedMessage, Reader } from "./reader";
 import type { JointName } from "./rig";
 import { Confidence, JOINTS } from "./rig";
-
-export const Kind = { trackers: 3, voice: 6, picture: 7, hands: 8, face: 9, move: 10 } as const;
+import type { Bytes } from "./wire";
+import { Kind, littleEndian, TICKS_PER_SECOND } from "./wire";
 
 const HEADER_BYTES = 9;
-
-export type Bytes = Uint8Array<ArrayBuffer>;
 
 export interface Named {
   kind: number;
@@ -39,7 +36,7 @@ export function writeNamed({ kind, time, name, content }: Named): Bytes {
   const letters = toUtf8(name);
   return Uint8Array.from([
     ...opening(kind, time),
-    ...unsigned(letters.length, 2),
+    ...littleEndian(letters.length, 2),
     ...letters,
     ...content,
   ]);
@@ -62,17 +59,13 @@ export function writeTrackers(time: number, height: number, trackers: Trackers):
   return Uint8Array.from([
     ...opening(Kind.trackers, time),
     ...floats(height),
-    ...unsigned(mask, 3),
+    ...littleEndian(mask, 3),
     ...joints,
   ]);
 }
 
 function opening(kind: number, time: number): number[] {
-  return [kind, ...unsigned(Math.round(time * TICKS_PER_SECOND), 6)];
-}
-
-function unsigned(value: number, size: number): number[] {
-  return Array.from({ length: size }, (_, i) => Math.floor(value / 256 ** i) % 256);
+  return [kind, ...littleEndian(Math.round(time * TICKS_PER_SECOND), 6)];
 }
 
 function floats(...values: number[]): Uint8Array {

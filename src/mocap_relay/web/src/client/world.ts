@@ -1,9 +1,10 @@
 /** What is in a world now: its roster, its facts, and the poses to show. */
 
-import type { Expression, ExpressionMessage } from "./expressions";
+import type { Expression } from "./expressions";
 import { Expressions } from "./expressions";
 import type { Arena, Member, Roster, Score } from "./messages";
 import { asArena, asScore } from "./messages";
+import type { Named } from "./named";
 import type { Pose } from "./pose";
 import { Track } from "./track";
 import type { PropInfo, Venue } from "./venue";
@@ -98,7 +99,7 @@ export class World {
   }
 
   /** Takes a message of hands or of a face. Throws `MalformedMessage`. */
-  takeExpression(message: ExpressionMessage, now: number): void {
+  takeExpression(message: Named, now: number): void {
     this.expressions.take(message, now);
   }
 

@@ -11,7 +11,11 @@ import type { AssetFolder } from "./asset-folder";
 
 const GLB = { magic: "glTF", jsonLength: 12, json: 20 };
 /** Their decoders are separate downloads that the page does not carry. */
-const UNSUPPORTED = { KHR_draco_mesh_compression: "Draco", KHR_texture_basisu: "KTX2" };
+const UNSUPPORTED = [
+  // The loader does not fall back on a file's uncompressed meshes, as it does on its other images.
+  { title: "Draco", extension: "KHR_draco_mesh_compression", listedIn: "extensionsUsed" },
+  { title: "KTX2", extension: "KHR_texture_basisu", listedIn: "extensionsRequired" },
+] as const;
 /** There is no environment to reflect, so full metal would be black. */
 const MOST_METAL = 0.5;
 
@@ -44,8 +48,8 @@ export class Model {
     for (const { uri } of [...(manifest.buffers ?? []), ...(manifest.images ?? [])]) {
       if (uri !== undefined) folder.follow(uri, name);
     }
-    for (const [extension, title] of Object.entries(UNSUPPORTED)) {
-      if (manifest.extensionsRequired?.includes(extension)) {
+    for (const { title, extension, listedIn } of UNSUPPORTED) {
+      if (manifest[listedIn]?.includes(extension)) {
         throw new Error(`it needs ${title} compression, so export it without`);
       }
     }
@@ -74,12 +78,15 @@ export class Model {
   /** A copy to animate. A VRM's expressions and springs cannot be cloned, so it is parsed again. */
   async embody(): Promise<Instance> {
     if (!this.original.userData.vrm) return this.copy();
-    const { scene, userData } = await this.parseAgain(this.original);
+    const { scene, userData, parser } = await this.parseAgain(this.original);
     const shared = meshesOf(this.original.scene);
     meshesOf(scene).forEach((mesh, i) => (mesh.geometry = shared[i].geometry));
     const dispose = () => {
       release(scene);
       for (const material of materialsOf(scene)) material.dispose();
+      // A texture with a transform is a copy, and the graphics card keeps its image while any lasts.
+      const { associations } = this.original.parser;
+      for (const texture of texturesOf(parser)) if (!associations.has(texture)) texture.dispose();
     };
     return { scene: prepared(scene), vrm: userData.vrm, dispose };
   }
@@ -87,9 +94,7 @@ export class Model {
   dispose(): void {
     for (const { geometry } of meshesOf(this.original.scene)) geometry.dispose();
     for (const material of materialsOf(this.original.scene)) material.dispose();
-    for (const part of this.original.parser.associations.keys()) {
-      if (part instanceof Texture) part.dispose();
-    }
+    for (const texture of texturesOf(this.original.parser)) texture.dispose();
   }
 }
 
@@ -155,6 +160,10 @@ function prepared(scene: Object3D): Object3D {
 function release(scene: Object3D): void {
   scene.removeFromParent();
   for (const mesh of meshesOf(scene)) if (mesh instanceof SkinnedMesh) mesh.skeleton.dispose();
+}
+
+function texturesOf({ associations }: GLTFParser): Texture[] {
+  return [...associations.keys()].filter((part) => part instanceof Texture);
 }
 
 function meshesOf(scene: Object3D): Mesh[] {

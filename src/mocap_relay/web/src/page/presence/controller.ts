@@ -54,8 +54,8 @@ export function readController(
   const fist = posed(gripSpace);
   if (!fist) return null;
   const pressed = (button: number) => gamepad?.buttons[button]?.pressed ?? false;
-  // A controller without a stick has a touchpad, in the first two axes.
-  const [right = 0, back = 0] = gamepad?.axes.slice(-2) ?? [];
+  // A controller without a stick has a touchpad, in the first two axes. Others may follow the four.
+  const [right = 0, back = 0] = gamepad?.axes.slice(0, 4).slice(-2) ?? [];
   return {
     wrist: wristOfGrip(fist, side),
     fist,
