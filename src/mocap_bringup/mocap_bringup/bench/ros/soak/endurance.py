@@ -147,5 +147,5 @@ def _compare_delivery(where: str, early: Series, late: Series) -> Iterator[Check
     for share, limit in MOST_LATENCY_RATIO.items():
         start, end = (np.percentile(span[where, "latency"], share) for span in (early, late))
         yield at_most(f"{name} latency p{share}, {end:.1f} ms over {start:.1f}", end / start, limit)
-    start, end = (sum(span[where, "frames"]) for span in (early, late))
-    yield at_least(f"{name} poses delivered, {end} over {start}", end / max(start, 1), 0.99)
+    first, last = (sum(span[where, "frames"]) for span in (early, late))
+    yield at_least(f"{name} poses delivered, {last} over {first}", last / max(first, 1), 0.99)
