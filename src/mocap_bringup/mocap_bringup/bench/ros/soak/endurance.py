@@ -89,6 +89,9 @@ def measure(plan: Plan, folder: Path) -> Iterator[Check]:
         yield Check(f"endurance: {name}: CPU, % of a core", 100 * cpu[name] / plan.endurance_s)
     for where in ports:
         yield from _compare_delivery(where, spans[EARLY], spans[LATE])
+        # Or a show that delivers little throughout would pass as flat.
+        rate = sum(spans[LATE][where, "frames"]) * SPANS / plan.endurance_s
+        yield at_least(f"endurance: at the {where}, poses a second", rate, plan.avatars * RATE)
     yield from theatre.checks("endurance")
 
 
