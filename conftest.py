@@ -13,6 +13,7 @@ from mocap_core.ros_domain import private_domain
 
 os.environ.update(private_domain())
 os.environ.pop("ROS_STATIC_PEERS", None)
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its spare threads spin, on the other workers' cores
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from harness.needs import missing
@@ -14,7 +16,11 @@ def matching_database(data, tmp_path_factory):
     except ImportError:
         missing("scikit-learn")
     subjects = ("accad/corpus/train/Female1.npz", "cmu/corpus/train/16.npz")
-    recordings = Library([motion for name in subjects for motion in read_motions(data / name)])
-    path = tmp_path_factory.mktemp("matching") / "matching.npz"
-    database.save(path, build(recordings, examples=250))
+    folder = tmp_path_factory.getbasetemp()
+    # Workers share it, as it takes half a minute.
+    path = (folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / "matching.npz"
+    if not path.exists():
+        recordings = Library([motion for name in subjects for motion in read_motions(data / name)])
+        database.save(folder / "unfinished.npz", build(recordings, examples=250))
+        (folder / "unfinished.npz").rename(path)
     return path

@@ -19,7 +19,7 @@ from harness.shows import Watcher, node_process
 from mocap_relay import clock, tokens
 
 pytest.importorskip("rclpy", reason="needs ROS")
-pytestmark = pytest.mark.timeout(300)
+pytestmark = [pytest.mark.alone, pytest.mark.timeout(300)]
 expect.set_options(timeout=PATIENCE_MS)
 
 SHOW = """

@@ -17,7 +17,7 @@ from harness.processes import housed_in, wait_for
 from mocap_relay.client import Client
 
 pytest.importorskip("rclpy", reason="needs ROS")
-pytestmark = pytest.mark.timeout(300)
+pytestmark = [pytest.mark.alone, pytest.mark.timeout(300)]
 expect.set_options(timeout=PATIENCE_MS)
 
 ROOT = Path(__file__).parents[3]

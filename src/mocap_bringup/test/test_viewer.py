@@ -11,6 +11,7 @@ from harness.processes import housed_in, wait_for
 from harness.shows import node_process
 
 pytest.importorskip("rclpy", reason="needs ROS")
+pytestmark = pytest.mark.alone
 
 CAST = ("Shooter", "Champion", "Challenger", "Walker")
 

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from mocap_core.errors import MocapError
 
+IN_PARALLEL = ("--numprocesses=logical", "--maxprocesses=4", "--dist=loadfile")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -26,19 +28,24 @@ def run(arguments: argparse.Namespace) -> int:
     module = [sys.executable, "-m"]
     if arguments.pytest:
         return subprocess.call([*module, "pytest", *arguments.pytest])
+    has_ros = importlib.util.find_spec("rclpy") is not None
     # Without ROS, mypy cannot see what a node's base class is.
-    blind = [] if importlib.util.find_spec("rclpy") else ["--allow-subclassing-any"]
+    blind = [] if has_ros else ["--allow-subclassing-any"]
     checks = {
         "ruff": [*module, "ruff", "check"],
         "format": [*module, "ruff", "format", "--check"],
         "mypy": [*module, "mypy", *blind],
         "tsc": ["npm", "--prefix", "src/mocap_relay/web", "run", "--silent", "check"],
-        "pytest": [*module, "pytest"],
+        "tests": [*module, "pytest", "-m", "not alone", *IN_PARALLEL],
     }
+    if has_ros:
+        checks["live shows"] = [*module, "pytest", "-m", "alone"]
+    # Tests start hundreds of programs, each of which would compile our modules anew.
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
     failed = []
     for name, command in checks.items():
         print(f"\n== {name}", flush=True)
-        if subprocess.call(command, cwd=root):
+        if subprocess.call(command, cwd=root, env=environment):
             failed.append(name)
     if failed:
         print(f"mocap: failed: {', '.join(failed)}", file=sys.stderr)
