@@ -1,5 +1,6 @@
 """Follows each guide, running every one of its commands in order."""
 
+import json
 import lzma
 import os
 import re
@@ -72,6 +73,11 @@ class Reader:
         words = [sys.executable if word == "python" else word for word in words]
         return self._processes.mocap(*words, *more)
 
+    def status(self):
+        """What the control room shows. Empty if the gateway is too busy to say."""
+        main(["call", self.url, "--json"])
+        return json.loads(self._capsys.readouterr().out or "{}")
+
 
 @pytest.fixture
 def reader(processes, capsys, tmp_path, monkeypatch):
@@ -88,14 +94,7 @@ def cache(data, name):
     assert clip_cache.is_sound(clip)
 
 
-def wait_for_service(reader, name, capsys):
-    def offered():
-        return main(["call", reader.url]) == 0 and name in capsys.readouterr().out
-
-    wait_for(offered, name, PATIENCE_S)
-
-
-def test_the_operators_guide(reader, processes, data, capsys):
+def test_the_operators_guide(reader, processes, data):
     cache(data, "05_02")
     reader.open("guides/operator.md")
     reader.save("show.yaml", "yaml")
@@ -109,11 +108,18 @@ def test_the_operators_guide(reader, processes, data, capsys):
     show = reader.start("run")
     show.wait_for_output(f"The show is at {reader.url}", PATIENCE_S)
     audience = Watcher(processes, reader.url)
-    wait_for(lambda: "Hamlet" in audience.performers(), "Hamlet", PATIENCE_S)
+
+    def ready():
+        status = reader.status()
+        cast = [(each["name"], each["state"]) for each in status.get("company") or []]
+        services = {"recorder/start", "recorder/stop", "stage/cue"}
+        return cast == [("Hamlet", "live")] and services <= set(status["services"])
+
+    wait_for(ready, "the suit to play Hamlet", PATIENCE_S)
+    wait_for(audience.performers, "the audience to see him", PATIENCE_S)
     assert "Hamlet" in reader.run("watch")
-    for service in ("recorder/start", "stage/cue"):
-        wait_for_service(reader, service, capsys)
-        reader.run("call")
+    reader.run("call")
+    reader.run("call")
     assert wait_for(lambda: audience.events("cue"), "the cue")[0]["name"] == "curtain"
     (file,) = Path("takes/act1").glob("*.mcap")
     wait_for(lambda: file.stat().st_size > 50_000, "some motion in the take")
@@ -157,7 +163,9 @@ def test_the_players_guide(reader, processes, data):
     wait_for(lambda: list(Path().glob("monday/*.mcap")), "the take", PATIENCE_S)
     before = len(screen.events("shot"))
     wait_for(lambda: len(screen.events("shot")) >= before + 2, "two shots", PATIENCE_S)
-    assert screen.events("shot")[0]["performer"] == "Me"
+    shot = screen.events("shot")[0]
+    assert shot["performer"] == "Me"
+    assert shot["velocity"][0] > 3 * abs(shot["velocity"][1]), "it must fly toward the ring"
     recorder.end()
     assert re.match(r"\d+ of [1-9]\d* scored", reader.run("coach"))
     assert "<svg" in Path("monday.html").read_text()
