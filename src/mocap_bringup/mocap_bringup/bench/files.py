@@ -48,7 +48,14 @@ JOBS = (
     Job("convert a take to BVH", "convert {input} {output}.bvh", "", 40, 4, MOST_STREAMED_COPIES),
     Job("check a show", "check {show}", ".bvh"),
     Job("play basketball on a BVH", "play basketball {input}", ".bvh"),
-    Job("play football on a take", "play football {input}", "", 40, 4, MOST_STREAMED_COPIES),
+    Job(
+        "play football on a take",
+        "play football {input} --set players=P0",
+        "",
+        40,
+        4,
+        MOST_STREAMED_COPIES,
+    ),
     Job("eval body", "eval body {input} --method procedural", ".npz", 5, 2),
     Job("open a take to replay", "open {input}", "", 40, 4, MOST_STREAMED_COPIES),
 )
