@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 
-from mocap_core import rig
+from mocap_core import quat, rig
 from mocap_core.placement import Placement
 from mocap_core.poses import Poses
 from mocap_relay.client import Event, Frame, Participant, Presence
@@ -35,17 +35,18 @@ async def walk(me: Participant) -> None:
     pose = Poses.t_pose().only(rig.THREE_POINTS)
     at, yaw, stride = np.array(me.you.place.position if me.you.place else (0.0, 0, 0)), 0.0, 0.0
     while True:
-        way = heads[to_greet[0]] - at[:2] if to_greet else np.zeros(2)
-        if to_greet and math.hypot(*way) < NEAR:
-            await me.chat(f"Welcome, {to_greet.pop(0)}!")
-        elif to_greet:
-            yaw += 0.2 * math.remainder(math.atan2(way[1], way[0]) - yaw, math.tau)
-            at[:2] += SPEED / RATE * np.array([math.cos(yaw), math.sin(yaw)])
-            stride += 5.5 / RATE
-        swing = 0.15 * math.sin(stride)
+        if to_greet:
+            x, y = heads[to_greet[0]] - at[:2]
+            yaw += 0.15 * (turn := math.remainder(math.atan2(y, x) - yaw, math.tau))
+            if math.hypot(x, y) > NEAR:
+                at[:2] += SPEED / RATE * np.array([math.cos(yaw), math.sin(yaw)])
+                stride += 5.5 / RATE
+            elif abs(turn) < 0.1:
+                await me.chat(f"Welcome, {to_greet.pop(0)}!")
         pose.position("head")[2] = 1.55 + 0.015 * math.cos(2 * stride)
-        pose.position("left_hand")[:] = swing, 0.24, 0.85
-        pose.position("right_hand")[:] = -swing, -0.24, 0.85
+        for hand, side in (("left_hand", 1), ("right_hand", -1)):  # They hang, and swing
+            pose.position(hand)[:] = side * 0.15 * math.sin(stride), side * 0.24, 0.85
+            pose.rotation(hand)[:] = quat.from_rotvec(np.array([-side * math.pi / 2, 0, 0]))
         await me.send_trackers(Placement(at, math.degrees(yaw)).apply(pose))
         await asyncio.sleep(1 / RATE)
 
