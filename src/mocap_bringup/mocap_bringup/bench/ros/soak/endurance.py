@@ -79,19 +79,19 @@ def measure(plan: Plan, folder: Path) -> Iterator[Check]:
                     _free_the_disk(theatre.takes)
                 spans.append(series)
         cpu = {name: cpu_seconds(process) - cpu[name] for name, process in processes.items()}
+        yield Check("endurance: visitors who came and went", visitors.arrivals)
+        for name in processes:
+            yield from _compare(name, spans[EARLY], spans[LATE])
+            yield Check(f"endurance: {name}: CPU, % of a core", 100 * cpu[name] / plan.endurance_s)
+        for where in ports:
+            yield from _compare_delivery(where, spans[EARLY], spans[LATE])
+            # Or a show that delivers little throughout would pass as flat.
+            rate = sum(spans[LATE][where, "frames"]) * SPANS / plan.endurance_s
+            yield at_least(f"endurance: at the {where}, poses a second", rate, plan.avatars * RATE)
         for where, before in descriptors.items():
             kept = _descriptors_kept(processes[where], before)
             yield at_most(f"endurance: {where}: descriptors kept after the audience left", kept, 0)
         wait_until_all_works("after the last visitor left")
-    yield Check("endurance: visitors who came and went", visitors.arrivals)
-    for name in processes:
-        yield from _compare(name, spans[EARLY], spans[LATE])
-        yield Check(f"endurance: {name}: CPU, % of a core", 100 * cpu[name] / plan.endurance_s)
-    for where in ports:
-        yield from _compare_delivery(where, spans[EARLY], spans[LATE])
-        # Or a show that delivers little throughout would pass as flat.
-        rate = sum(spans[LATE][where, "frames"]) * SPANS / plan.endurance_s
-        yield at_least(f"endurance: at the {where}, poses a second", rate, plan.avatars * RATE)
     yield from theatre.checks("endurance")
 
 
