@@ -109,7 +109,8 @@ def test_files_without_ros(user, without_ros, data):
     assert_complete(user, dict.fromkeys(PACKAGES, without_ros))
     mocap("convert", FIXTURE, "take.csv")
     assert "hips_x" in (user.folder / "take.csv").read_text()
-    scores = json.loads(mocap("eval", "body", data / "cmu/bvh/07_01.bvh", "--json"))
+    walk = data / "cmu/bvh/07_01.bvh"
+    scores = json.loads(mocap("eval", "body", walk, "--method", "learned", "--json"))
     assert 0 < scores["mpjpe_cm"] < 20
     assert '"shot"' in mocap("play", "basketball", data / "cmu/bvh/06_14.bvh.xz", "--json")
     assert "absent" in mocap("doctor")
