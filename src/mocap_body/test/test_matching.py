@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from mocap_body.matching import database, features, playback, search
+from mocap_body.matching import back, database, features, playback, search
 from mocap_body.settings import BodySettings
 from mocap_body.solver import BodySolver
+from mocap_core import kinematics, quat, rig
+from mocap_core.arrays import Y
 from mocap_core.errors import MocapError
 
 
@@ -44,6 +46,23 @@ def test_a_jump_keeps_the_pose_and_its_speed_and_then_fades(found):
     assert_allclose(now, old, atol=5e-4)
     _, now, new = after(0.8)
     assert_allclose(np.abs(now), np.abs(new), atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("in_knees", "above", "gain"),
+    [(0, 0.06, 0.06), (0.04, 0.06, 0.02), (0.1, 0.06, 0), (0, -0.05, 0)],
+)
+def test_a_bowing_clip_straightens_by_what_its_knees_cannot_give(in_knees, above, gain):
+    rotations, offsets = quat.identity(1, rig.COUNT), rig.REST_OFFSETS[None]
+    rotations[:, 1 : rig.index("left_upper_leg")] = quat.about(Y, np.radians(35))
+
+    def head():
+        return kinematics.forward(np.zeros(3), rotations, offsets)[:, rig.index("head"), 2]
+
+    bowed, upright = head(), offsets[:, 1 : rig.index("head") + 1, 2].sum(axis=1)
+    risen = back.straighten(rotations, offsets, bowed, bowed + above, upright + in_knees)
+    assert_allclose(risen, gain, atol=0.003)
+    assert_allclose(head(), bowed + risen)
 
 
 def test_without_a_database_the_error_says_how_to_make_one(tmp_path):

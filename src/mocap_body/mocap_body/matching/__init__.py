@@ -5,7 +5,7 @@ import numpy as np
 from mocap_body import finish
 from mocap_body.curves import clamp, follow, mix, ramp, spring
 from mocap_body.geometry import flat, heading, raised, shorten, wrap
-from mocap_body.matching import database, elbows, features, playback, search, wishes
+from mocap_body.matching import back, database, elbows, features, playback, search, wishes
 from mocap_body.matching.features import FACING, HEAD, HEAD_SPEED
 from mocap_body.method import State, Tracking
 from mocap_body.settings import BodySettings
@@ -116,9 +116,11 @@ def _rough(state: State, tracking: Tracking, pose: Floats, offsets: Floats) -> t
     state["head"] = flat(head) + shorten(drift, MOST_DRIFT * scale)
 
     floor = tracking.ground(head[:, :2])
-    level = floor + pose[:, database.HEAD_HEIGHT] * scale
     rotations = unit(pose[:, database.ROTATIONS].reshape(-1, rig.COUNT, 4))
     rotations = quat.multiply(quat.about(Z, state["yaw"])[:, None], rotations)
+    level = floor + pose[:, database.HEAD_HEIGHT] * scale
+    standing = floor + rig.REST_HEAD_HEIGHT * scale / HEADROOM
+    level += back.straighten(rotations, offsets, level, head[:, 2], standing)
     positions = kinematics.forward(np.zeros(3), rotations, offsets)
     positions += (raised(state["head"], level) - positions[:, _HEAD])[:, None]
 

@@ -74,11 +74,15 @@ def _sole(positions: Floats, offsets: Floats) -> Floats:
 def _fit(recordings: Library, count: int, random: Generator) -> list[Floats]:
     """The network's layers, with the scaling of its inputs and outputs folded in."""
     sizes = np.diff([*range(0, count, _AT_ONCE), count])
-    drawn = [_examples(recordings, size, random) for size in sizes]
-    inputs, outputs = (np.concatenate(each) for each in zip(*drawn, strict=True))
+    drawn = (_examples(recordings, size, random) for size in sizes)
+    # In single precision, each processor's rounding would grow into a network of its own.
+    inputs, outputs = (np.concatenate(each, dtype=float) for each in zip(*drawn, strict=True))
     mean, spread = inputs.mean(axis=0), np.maximum(inputs.std(axis=0), 0.05)
-    usual, care = outputs.mean(axis=0), _CARE.repeat(3).astype(np.float32)
-    inputs, outputs = (inputs - mean) / spread, (outputs - usual) * care
+    usual, care = outputs.mean(axis=0), _CARE.repeat(3)
+    inputs -= mean  # In place, since these take a gigabyte
+    inputs /= spread
+    outputs -= usual
+    outputs *= care
 
     layers = None
     for rate, passes in ((2e-3, PASSES - PASSES // 4), (3e-4, PASSES // 4)):
@@ -101,7 +105,7 @@ def _fit(recordings: Library, count: int, random: Generator) -> list[Floats]:
     first[-1] -= mean @ first[:-1]
     last /= care
     last[-1] += usual
-    return [first, second, last]
+    return [layer.astype(np.float32) for layer in (first, second, last)]
 
 
 def _examples(recordings: Library, count: int, random: Generator) -> tuple[Floats, Floats]:

@@ -17,10 +17,12 @@ def blocks_of(keys: Floats) -> Ints:
         if len(group) <= BLOCK:
             blocks.append(np.resize(group, BLOCK))
             continue
-        centred = keys[group] - keys[group].mean(axis=0)
+        centred = keys[group] - keys[group].mean(axis=0, dtype=float)
         axis = np.linalg.eigh(centred.T @ centred)[1][:, -1]
+        # Neither the axis's sign nor the order of mirrored twins may depend on the processor.
+        along = (centred @ axis * np.sign(axis @ np.arange(len(axis)))).round(6)
         half = -(-len(group) // BLOCK) // 2 * BLOCK
-        groups += np.split(group[np.argsort(centred @ axis)], [half])
+        groups += np.split(group[np.argsort(along, kind="stable")], [half])
     return np.array(blocks)
 
 
