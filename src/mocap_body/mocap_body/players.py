@@ -28,7 +28,7 @@ class Players:
     def __init__(self, fields: list[Any]) -> None:
         self._record = _aligned(np.dtype(_CLOCK + fields))
         # As bytes: NumPy would copy records a field at a time, which takes ten times as long.
-        self._bytes = np.zeros((0, self._record.itemsize), np.uint8)
+        self._bytes: Ints = np.zeros((0, self._record.itemsize), np.uint8)
         self._rows: dict[Key, int] = {}
         self._free_rows: list[int] = []
         self._groups: dict[tuple[str, tuple[str, ...]], list[int]] = {}

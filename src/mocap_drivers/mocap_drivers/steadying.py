@@ -92,7 +92,7 @@ class Smooth:
         self._cutoff_hz, self._beta = cutoff_hz, beta
         self._filters: tuple[OneEuro, OneEuro] | None = None
         self._stamp_ns = 0
-        self._lost = np.ones(rig.COUNT, bool)
+        self._lost: Bools = np.ones(rig.COUNT, bool)
 
     def follow(self, pose: Poses, stamp_ns: int) -> Poses:
         places, turns = self._filters = self._filters or (

@@ -34,7 +34,7 @@ def write_bvh(file: IO[bytes], reels: Sequence[Reel]) -> None:
 
 
 def _channels(blocks: Iterator[Poses], seen: list[bool]) -> Iterator[Floats]:
-    before = np.zeros((1, sum(seen), 3))
+    before: Floats = np.zeros((1, sum(seen), 3))
     for poses in blocks:
         local = Y_UP.rotations_out(kinematics.to_local(poses.rotations))[:, seen]
         # Unwrapped, so that a program that interpolates the angles does not spin a joint round.
