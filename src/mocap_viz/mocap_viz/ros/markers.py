@@ -57,9 +57,10 @@ class MarkersNode(OnDemandNode):
     def _draw(self) -> None:
         bodies = self.bodies(self._frames, self._settings.wants)
         drawn = [shapes.body_markers(*body, self._lifetime) for body in bodies]
-        drawn += [
-            shapes.object_markers(frame, self._props, self._lifetime) for frame in self._objects
-        ]
+        # Drawing every frame would take longer than they took to come.
+        objects = {(frame.origin.source, frame.ids): frame for frame in self._objects}
+        in_order = sorted(objects.values(), key=self._objects.index)
+        drawn += [shapes.object_markers(frame, self._props, self._lifetime) for frame in in_order]
         newest = {(marker.ns, marker.id): marker for markers in drawn for marker in markers}
         self._frames.clear()
         self._objects.clear()
