@@ -10,10 +10,14 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 
 TINY = 1e-12
+FEW = 400
+"""Up to this many numbers, NumPy's calls cost more than their arithmetic, so fewer calls win."""
 
 X = np.array([1.0, 0.0, 0.0])
 Y = np.array([0.0, 1.0, 0.0])
 Z = np.array([0.0, 0.0, 1.0])
+
+_YZX, _ZXY = np.array([[1, 2, 0], [2, 0, 1]])
 
 
 def dot(a: Floats, b: Floats) -> Floats:
@@ -35,6 +39,9 @@ def unit(v: Floats) -> Floats:
 
 def cross(a: Floats, b: Floats) -> Floats:
     """Cross product of (..., 3) arrays, without `np.cross`'s overhead on small ones."""
+    if max(a.size, b.size) <= FEW:
+        few: Floats = a.take(_YZX, -1) * b.take(_ZXY, -1) - a.take(_ZXY, -1) * b.take(_YZX, -1)
+        return few
     ax, ay, az = a[..., 0], a[..., 1], a[..., 2]
     bx, by, bz = b[..., 0], b[..., 1], b[..., 2]
     return np.stack([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], axis=-1)

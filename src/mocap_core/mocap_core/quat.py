@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from mocap_core.arrays import TINY, Floats, X, Y, Z, cross, dot, length, unit
+from mocap_core.arrays import FEW, TINY, Floats, X, Y, Z, cross, dot, length, unit
 
 IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
 _CONJUGATE = np.array([-1, -1, -1, 1], np.float32)
+# The units i, j and k times a quaternion: where each component comes from, and its sign.
+_PLACES = np.array([[3, 2, 1, 0], [2, 3, 0, 1], [1, 0, 3, 2]])
+_SIGNS = np.array([[1, -1, 1, -1], [1, 1, -1, -1], [-1, 1, 1, -1]], np.float32)
 _AXES = {"x": X, "y": Y, "z": Z}
 
 
@@ -15,6 +18,10 @@ def identity(*shape: int) -> Floats:
 
 def multiply(a: Floats, b: Floats) -> Floats:
     """The rotation that applies `b`, then `a`."""
+    if max(a.size, b.size) <= FEW:
+        terms = a[..., :3, None] * (b.take(_PLACES, -1) * _SIGNS)
+        few: Floats = a[..., 3:] * b + terms[..., 0, :] + terms[..., 1, :] + terms[..., 2, :]
+        return few
     ax, ay, az, aw = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
     bx, by, bz, bw = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
     return np.stack(

@@ -85,3 +85,11 @@ def test_changing_axes_commutes_with_rotating(axes):
     turned_here = quat.rotate(axes.rotations_in(A), axes.vectors_in(V))
     assert_allclose(axes.vectors_out(turned_here), quat.rotate(A, V), atol=1e-12)
     assert_allclose(axes.rotations_out(axes.rotations_in(A)), A)
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_a_few_give_the_very_same_as_many(kind):
+    a, b = np.random.default_rng(0).normal(size=(2, 500, 4)).astype(kind)
+    for operation, other in ((quat.multiply, b), (quat.rotate, b[:, :3])):
+        few, many = operation(a[:5], other[:5]), operation(a, other)
+        np.testing.assert_array_equal(few, many[:5], strict=True)
