@@ -56,7 +56,7 @@ class Person:
         self._shares = tracked[:MEASURING_FRAMES].mean(axis=0)
         self._visible = self._shares > LEG_FOUND
         whole_legs = np.any(tracked[:, 0] & tracked[:, 1], axis=1)
-        self._legs_measured = whole_legs.sum() >= min(LEG_FOUND * len(sightings), sdk.RATE)
+        self._legs_measured = int(whole_legs.sum()) >= min(LEG_FOUND * len(sightings), sdk.RATE)
         self.offsets = bones.measure(sightings, self._legs_measured)
 
     def see(self, sighting: Sighting, seconds: float) -> None:

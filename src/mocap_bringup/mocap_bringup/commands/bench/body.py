@@ -55,24 +55,25 @@ def _checks(crowd: Crowd, judged: BodySettings, frames: int, only: bool) -> Iter
         except MocapError as error:
             print(f"Left out {method}: {error}", file=sys.stderr)
             continue
-        yield Check(f"{method}: a step for 1 player, ms", one.mean())
+        yield Check(f"{method}: a step for 1 player, ms", float(one.mean()))
+        usual, many = float(hundred.mean()), float(thousand.mean())
         for check in (
-            at_most(
-                f"{method}: a step for 100 players, ms", hundred.mean(), round(HALF_TICK_MS, 2)
-            ),
-            at_most(f"{method}: 1,000 players against 100", thousand.mean() / hundred.mean(), 10),
+            at_most(f"{method}: a step for 100 players, ms", usual, round(HALF_TICK_MS, 2)),
+            at_most(f"{method}: 1,000 players against 100", many / usual, 10),
         ):
             yield check if method == judged.method else Check(check.name, check.value)
-        yield Check(f"{method}: a step for 1,000 players, ms", thousand.mean())
+        yield Check(f"{method}: a step for 1,000 players, ms", many)
         yield Check(
             f"{method}: 100 players, 99th percentile, ms", float(np.percentile(hundred, 99))
         )
     if only:
         return
     apart = _step_ms(crowd, judged, 100, frames, together=1)
-    yield Check(f"{judged.method}: 100 players, each their own source, ms", apart.mean())
+    yield Check(f"{judged.method}: 100 players, each their own source, ms", float(apart.mean()))
     belted = _step_ms(crowd, judged, 100, frames, joints=SIX_POINTS)
-    yield Check(f"{judged.method}: 100 players with waist and foot trackers, ms", belted.mean())
+    yield Check(
+        f"{judged.method}: 100 players with waist and foot trackers, ms", float(belted.mean())
+    )
 
 
 def _step_ms(
