@@ -29,6 +29,7 @@ from mocap_core.errors import MocapError
 from mocap_relay.settings import DEFAULT_WORLD
 
 RATE = 30
+CLIPS = 4  # Reading more would keep the crowd from a busy machine's stage for a minute
 TURNOVER_S = 2.0
 SPANS, EARLY, LATE = 6, 1, 5
 SAMPLE_S = 1.0
@@ -46,12 +47,12 @@ Series = dict[tuple[str, str], list[float]]
 
 def measure(plan: Plan, folder: Path) -> Iterator[Check]:
     signs = Signs()
-    expected = [*expected_signs(plan), "crowd at the relay", "crowd at the edge"]
+    expected = [*expected_signs(plan.parts), "crowd at the relay", "crowd at the edge"]
     with Theatre(folder) as theatre:
         probe = theatre.enter_context(probing(signs))
         theatre.start_full_show(plan.clips[0], plan.parts, probe.vmc_port)
         troupe = {"avatars": plan.avatars, "rate": RATE, "turnover": TURNOVER_S}
-        entry, clips = "mocap_bringup.bench.ros.soak.troupe:main", list(map(str, plan.clips))
+        entry, clips = "mocap_bringup.bench.ros.soak.troupe:main", [*map(str, plan.clips[:CLIPS])]
         theatre.start("troupe", node_command(entry, DEFAULT_WORLD, "warn", clips=clips, **troupe))
         ports = {"relay": theatre.port, "edge": theatre.edge_port}
 

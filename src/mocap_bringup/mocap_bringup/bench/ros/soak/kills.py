@@ -3,7 +3,7 @@
 import itertools
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +49,8 @@ NEEDS = {
     "tf": {*_SHOOTER, "tf"},
 }
 """The parts without which each sign may stop."""
-_OPTIONAL = {"gestures", "vmc_out", "markers", "tf"}
+_DRIVERS = {"shooter", "suit"}
+_OPTIONAL = {*_DRIVERS, "gestures", "vmc_out", "markers", "tf"}
 _QUESTIONS: dict[str, tuple[str, dict[str, Any], str]] = {
     "body": ("body/calibrate", {"performer": "nobody"}, "unknown performer"),
     "basketball": ("basketball/reset", {"performer": "nobody"}, "unknown player"),
@@ -61,17 +62,19 @@ _QUESTIONS: dict[str, tuple[str, dict[str, Any], str]] = {
 _CUE = ("stage/cue", {"name": "back"}, "fired back")
 
 
-def expected_signs(plan: Plan) -> list[str]:
-    absent = _OPTIONAL - set(plan.parts)
-    return [sign for sign, parts in NEEDS.items() if not parts & absent]
+def expected_signs(parts: Collection[str]) -> list[str]:
+    absent = _OPTIONAL - set(parts)
+    signs = (sign for sign, needed in NEEDS.items() if not needed & absent)
+    return [sign for sign in signs if "shooter" in parts or not sign.startswith("score")]
 
 
 def measure(plan: Plan, folder: Path) -> Iterator[Check]:
-    signs, expected, segments = Signs(), expected_signs(plan), list[Path]()
+    present = {*plan.parts, *_DRIVERS}
+    signs, expected, segments = Signs(), expected_signs(present), list[Path]()
     with Theatre(folder) as theatre:
         probe = theatre.enter_context(probing(signs))
         raise_ticks(probe)
-        theatre.start_full_show(plan.clips[0], plan.parts, probe.vmc_port)
+        theatre.start_full_show(plan.clips[0], present, probe.vmc_port)
         at_relay = theatre.enter_context(Witness(theatre.port, "relay", signs))
         at_edge = theatre.enter_context(Witness(theatre.edge_port, "edge", signs))
         theatre.wait_for(lambda: signs.lacking(expected, 0), "after the start")

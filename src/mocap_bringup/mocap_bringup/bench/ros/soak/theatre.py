@@ -25,6 +25,7 @@ from mocap_core.errors import MocapError
 MOCAP = (sys.executable, "-m", "mocap_bringup")
 SHOT = {"type": "scripted", "act": "shoot", "name": SHOOTER}
 GAME = {"type": "basketball", "assist": 1, "players": [SHOOTER]}
+SUIT_RATE = 30
 END_WITHIN_S = 10
 
 
@@ -64,12 +65,15 @@ class Theatre(contextlib.ExitStack):
         nats = f"nats://127.0.0.1:{nats_port}"
         self.start("nats", [program("nats-server"), "-a", "127.0.0.1", "-p", nats_port])
         self.start("edge", [*MOCAP, "edge", "--nats", nats, "--port", self.edge_port])
-        self.start("sim", [*MOCAP, "sim", "xsens", clip, "--loop", "--port", suit_port])
+        if "suit" in parts:
+            sim = ["sim", "xsens", clip, "--loop", "--port", suit_port, "--rate", SUIT_RATE]
+            self.start("sim", [*MOCAP, *sim])
+        suit = {"type": "xsens", "name": "suit", "port": suit_port}
         of_shooter = {"performers": [SHOOTER], "rate": VIZ_RATE}
         vmc = {"type": "vmc", "performer": SHOOTER, "port": vmc_port, "rate": VIZ_RATE}
         self.start_show(
             gateway={"nats": nats},
-            sources=[SHOT, {"type": "xsens", "name": "suit", "port": suit_port}],
+            sources=[source for source in (SHOT, suit) if source["name"] in parts],
             games=[GAME],
             props=[{"name": "gem", "spin": 60}],
             record={"folder": str(self.takes), "start": True},
