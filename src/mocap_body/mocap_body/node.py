@@ -11,6 +11,7 @@ from rclpy.node import Node
 from mocap_body.filling import LegFiller
 from mocap_body.players import Key
 from mocap_body.settings import BodySettings
+from mocap_body.shedding import Shedder
 from mocap_body.solver import BodySolver
 from mocap_core.errors import MocapError, unknown
 from mocap_core.frames import BodyFrame
@@ -33,6 +34,7 @@ class BodyNode(Node):
         super().__init__("body")
         settings = declare_settings(self, BodySettings)
         self._solver, self._filler = BodySolver(settings), LegFiller(settings)
+        self._shedder = Shedder(settings.max_lag)
         self._names: dict[Key, str] = {}
         self._parts: list[BodyFrame] = []
         self._last_sources: set[str] = set()
@@ -48,8 +50,9 @@ class BodyNode(Node):
 
     def _status(self) -> Status:
         busy, self._busy_s = round(100 * self._busy_s), 0.0
-        values = {"players": len(self._names), "busy_percent": busy}
-        if busy > OVERLOADED_PERCENT:
+        skipped, self._shedder.skipped = self._shedder.skipped, 0
+        values = {"players": len(self._names), "busy_percent": busy, "skipped_frames": skipped}
+        if skipped or busy > OVERLOADED_PERCENT:
             return False, "it can barely keep up: send fewer frames, or free a core", values
         return True, f"inferring by the {self._method} method", values
 
@@ -65,7 +68,9 @@ class BodyNode(Node):
             source = frame.origin.source
             for id, name in zip(frame.ids, frame.names, strict=True):
                 self._names[source, id] = name
+        frames = self._shedder.thin(frames)
         self._pass_on(self._solver.solve, frames)
+        self._shedder.took(time.monotonic() - started, len(frames))
         if len(sources | self._last_sources) > 1:
             time.sleep(max(started + GATHER_S - time.monotonic(), 0))
         self._last_sources = sources

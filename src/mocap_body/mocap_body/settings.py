@@ -28,6 +28,9 @@ class BodySettings:
         choices=("lost", "guessed", "never"),
     )
     fill_except: tuple[str, ...] = setting((), "Sources whose lost legs are to stay lost")
+    max_lag: float = setting(
+        0.2, "Frames are skipped to keep within this, seconds; 0 for never", low=0, high=10
+    )
     forget_after: float = setting(
         10.0, "A player who is silent this long has left, seconds", low=0.1, high=3600
     )

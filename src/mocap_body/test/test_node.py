@@ -20,7 +20,7 @@ from . import scripts as s
 
 
 def test_every_frame_of_trackers_comes_back_as_bodies(processes, probe, world):
-    node = processes.node("mocap_body", "body", world, floor=0.5, method="procedural")
+    node = processes.node("mocap_body", "body", world, floor=0.5, method="procedural", max_lag=0.0)
     received = []
     state.subscribe_skeletons(probe, topics.INFERRED_SKELETONS, received.extend)
     publish = state.tracker_publisher(probe, topics.SOURCE_TRACKERS)
@@ -45,6 +45,24 @@ def test_every_frame_of_trackers_comes_back_as_bodies(processes, probe, world):
     node.send_signal(signal.SIGINT)
     assert node.wait(10) == 0
     assert "Traceback" not in node.output
+
+
+def test_a_node_that_is_behind_skips_to_the_newest_frame(processes, probe, world):
+    processes.node("mocap_body", "body", world, max_lag=0.001)
+    received, count = [], itertools.count()
+    state.subscribe_skeletons(probe, topics.INFERRED_SKELETONS, received.extend)
+    publish = state.tracker_publisher(probe, topics.SOURCE_TRACKERS)
+    poses = s.trackers(np.zeros(1))
+
+    def burst():
+        for n in itertools.islice(count, 40):
+            publish(BodyFrame(Origin("headset", 0, n, n * 8_000_000), ("a",), ("",), poses))
+        return n
+
+    wait_for(lambda: burst() and len(received) > 3)
+    newest = burst()
+    wait_for(lambda: received[-1].origin.sequence == newest)
+    assert sum(frame.origin.sequence > newest - 40 for frame in received) < 40
 
 
 def test_lost_legs_are_filled_and_a_height_is_measured_on_request(processes, probe, world):
