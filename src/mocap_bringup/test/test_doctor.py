@@ -65,7 +65,7 @@ def test_it_tries_each_device_of_a_show_that_is_not_running(processes, suit, tmp
 
 def test_it_finds_a_reliable_subscriber_and_a_silent_driver(processes, probe, world):
     driver = processes.node("mocap_drivers", "xsens", world, port=free_port(socket.SOCK_DGRAM))
-    probe.create_subscription(Skeletons, topics.SOURCE_SKELETONS, print, 10)
+    probe.create_subscription(Skeletons, topics.SOURCE_SKELETONS, lambda _: None, 10)
     driver.wait_for_output("nothing arrives")
     doctor = processes.mocap("doctor")
     assert doctor.wait(60) == 1

@@ -299,7 +299,7 @@ def test_the_clock_is_the_takes_own_and_the_stamps_are_kept(processes, probe, wo
     state.subscribe_skeletons(probe, topics.SOURCE_SKELETONS, frames.extend)
     probe.create_subscription(Clock, "/clock", clocks.append, qos.STATE)
     probe.create_publisher(msg.Skeletons, topics.SKELETONS, qos.STATE)
-    probe.create_subscription(msg.Skeletons, topics.SKELETONS, print, qos.STATE)
+    probe.create_subscription(msg.Skeletons, topics.SKELETONS, lambda _: None, qos.STATE)
     walk = write_walk(tmp_path / "walk")
     processes.node("mocap_stage", "replayer", world, take=walk, clock=True, loop=True)
     wait_for(lambda: frames and clocks, "frames and a clock", timeout=60)
