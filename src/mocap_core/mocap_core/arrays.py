@@ -40,8 +40,8 @@ def unit(v: Floats) -> Floats:
 def cross(a: Floats, b: Floats) -> Floats:
     """Cross product of (..., 3) arrays, without `np.cross`'s overhead on small ones."""
     if max(a.size, b.size) <= FEW:
-        few: Floats = a.take(_YZX, -1) * b.take(_ZXY, -1) - a.take(_ZXY, -1) * b.take(_YZX, -1)
-        return few
+        first, second = a.take(_YZX, -1) * b.take(_ZXY, -1), a.take(_ZXY, -1) * b.take(_YZX, -1)
+        return np.asarray(first - second)
     ax, ay, az = a[..., 0], a[..., 1], a[..., 2]
     bx, by, bz = b[..., 0], b[..., 1], b[..., 2]
     return np.stack([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], axis=-1)
