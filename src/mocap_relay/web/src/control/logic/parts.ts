@@ -48,8 +48,11 @@ export function partsOf({ cast, company }: Report): Part[] {
     return { key, name: role.name, state, role, cast: true, performer };
   });
   const taken = new Set(withRoles.map(({ key }) => key));
+  // The cast can lose a role before the company does. Its performer's row must not blink out.
+  const plays = ({ role }: PerformerStatus) =>
+    cast ? roles.some(({ name }) => name === role) : !!role;
   const others = company
-    .filter((each) => !each.role && !hasPlayedOut(each) && !taken.has(performerKey(each)))
+    .filter((each) => !plays(each) && !hasPlayedOut(each) && !taken.has(performerKey(each)))
     .map((performer): Part => {
       const { name, state, source, id } = performer;
       const role = { ...BLANK_ROLE, name, source, id };
