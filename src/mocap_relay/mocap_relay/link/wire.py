@@ -90,6 +90,13 @@ Handlers = Mapping[str, Handler]
 Chores = Sequence[Callable[[float], None]]
 
 
+class _Client(Client):
+    async def _process_op_err(self, e: Exception) -> None:
+        """nats-py would flush to the dead socket, which on uvloop raises and strands its tasks."""
+        self._pending, self._pending_data_size = [], 0
+        await super()._process_op_err(e)
+
+
 class Link:
     """A NATS client that keeps trying. What is published while it is cut off is dropped."""
 
@@ -105,7 +112,7 @@ class Link:
         except ValueError:
             raise MocapError("nats must be a URL such as nats://127.0.0.1:4222") from None
         self._url = parts.geturl()
-        self._client = Client()
+        self._client = _Client()
         self._outbox: asyncio.Queue[tuple[str, bytes]] = asyncio.Queue(MAX_QUEUED)
         self.trouble = ""
         self._stopping = False
@@ -131,7 +138,7 @@ class Link:
     async def _run(self, handlers: Handlers) -> None:
         # A fresh client each time: nats-py's own reconnection would replay stale poses.
         while not self._stopping:
-            self._client = Client()
+            self._client = _Client()
             try:
                 await self._serve(self._client, handlers)
             except (nats.errors.Error, OSError, asyncio.TimeoutError) as error:
