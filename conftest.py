@@ -19,6 +19,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """One worker runs a file. One runs all whole shows, since two at once starve each other."""
+    for item in items if config.pluginmanager.hasplugin("xdist") else ():
+        file = item.nodeid.partition("::")[0]
+        is_show = file.startswith("src/mocap_bringup/") and "processes" in item.fixturenames
+        item.add_marker(pytest.mark.xdist_group("shows" if is_show else file))
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real recordings."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mocap_core.errors import MocapError
 
-IN_PARALLEL = ("--numprocesses=logical", "--maxprocesses=4", "--dist=loadfile")
+IN_PARALLEL = ("--numprocesses=logical", "--maxprocesses=4", "--dist=loadgroup")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
