@@ -58,14 +58,13 @@ def add_settings(
         if key in skip:
             continue
         default, about = settings.default_of(field), field.metadata["description"]
-        form: dict[str, Any] = {"metavar": "|".join(field.metadata["choices"]) or None}
+        form: dict[str, Any] = {"metavar": "|".join(field.metadata["choices"]) or key.upper()}
         if isinstance(default, bool):
             form = {"action": argparse.BooleanOptionalAction}
         elif (container := get_origin(hints[key])) in (tuple, dict):
-            form = {"nargs": "+", "metavar": "KEY=VALUE" if container is dict else None}
+            form = {"nargs": "+", "metavar": "KEY=VALUE" if container is dict else key.upper()}
         elif default not in (settings.REQUIRED, None, "", math.inf):
             about += f" (default {default})"
-        form = {"metavar": key.upper()} | {name: value for name, value in form.items() if value}
         parser.add_argument(
             f"--{key.replace('_', '-')}",
             dest=f"setting_{key}",
