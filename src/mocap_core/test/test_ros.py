@@ -153,6 +153,33 @@ def test_our_serialisation_agrees_with_rclpy(source, count):
             read(ours[:length])
 
 
+def test_the_fast_lane_follows_subscriptions_that_come_and_go(probe):
+    node = rclpy.create_node("fast", namespace=probe.get_namespace(), context=probe.context)
+    wanted, held, lanes, slow = threading.Event(), [], [], set()
+
+    def follow():
+        slow.add(threading.current_thread())
+        if wanted.is_set() and not held:
+            held.append(
+                state.subscribe_skeletons(
+                    node, "topic", lambda _: lanes.append(threading.current_thread())
+                )
+            )
+        elif held and not wanted.is_set():
+            node.destroy_subscription(held.pop())
+
+    node.create_timer(0.01, follow)
+    publish = state.skeleton_publisher(probe, "topic")
+    with spinning(node):
+        for _ in range(3):
+            wanted.set()
+            wait_for(lambda: publish(crowd(1)) or len(lanes) >= 5)
+            wanted.clear()
+            wait_for(lambda: publish(crowd(1)) or not probe.count_subscribers("topic"))
+            assert not slow & set(lanes)
+            lanes.clear()
+
+
 def test_the_fast_lane_drains_and_takes_turns_with_timers(probe):
     node = rclpy.create_node("fast", namespace=probe.get_namespace(), context=probe.context)
     busy, overlaps, batches, ticks = threading.Lock(), [], [], []

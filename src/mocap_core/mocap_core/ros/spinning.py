@@ -33,6 +33,7 @@ class _SlowLane(Executor):
             handler, _, _ = self.wait_for_ready_callbacks()
             with self._turn:
                 handler()
+                self.fast_lane.refresh()
             if error := handler.exception():
                 raise error
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.subscription import Subscription
 
@@ -88,9 +87,8 @@ def subscribe(
         if frames:
             handle(frames)
 
-    # The handlers of QoS events would wake the executor with every frame. They are not missed:
-    # a best-effort subscription suits every publisher.
-    no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
+    # QoS events are not missed: a best-effort subscription suits every publisher.
+    no_events = fast_lane.no_events()
     subscription = node.create_subscription(
         message_type, topic, drain, qos.STATE, raw=raw, event_callbacks=no_events
     )

@@ -26,7 +26,9 @@ def listen(
     node: Node, kind: Any, topic: str, handle: Callable[[Any], None], profile: QoSProfile
 ) -> Subscription:
     """In the fast lane: each waking of the executor would cost more than a frame does."""
-    subscription = node.create_subscription(kind, topic, handle, profile)
+    # Only a reliable one can fail to suit a publisher, which rclpy's own handler reports.
+    events = fast_lane.no_events() if profile is qos.STATE else None
+    subscription = node.create_subscription(kind, topic, handle, profile, event_callbacks=events)
     fast_lane.mark(subscription)
     return subscription
 

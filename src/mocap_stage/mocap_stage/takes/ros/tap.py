@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
@@ -74,9 +73,8 @@ class Tap:
             for data in (first, *fast_lane.take_waiting(subscription)):
                 self.spool.put(topic, data)
 
-        no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
         subscription = self._node.create_subscription(
-            message_type, name, drain, profile, raw=True, event_callbacks=no_events
+            message_type, name, drain, profile, raw=True, event_callbacks=fast_lane.no_events()
         )
         return subscription
 

@@ -42,7 +42,10 @@ class Probe(Node):
             (DiagnosticArray, topics.DIAGNOSTICS, self._on_reports, False),
             (Recording, topics.RECORDING, self._on_recording, False),
         ):
-            fast_lane.mark(self.create_subscription(kind, topic, handle, qos.STATE, raw=raw))
+            subscription = self.create_subscription(
+                kind, topic, handle, qos.STATE, raw=raw, event_callbacks=fast_lane.no_events()
+            )
+            fast_lane.mark(subscription)
         self.create_timer(0.1, self._read_vmc)
 
     @property
