@@ -20,4 +20,10 @@
       <userTransports><transport_id>roomy_shared_memory</transport_id></userTransports>
     </rtps>
   </participant>
+  <!-- What a restarted node missed is sent again when the writer next asks, by default in 3 s. -->
+  <data_writer profile_name="mocap_writer" is_default_profile="true">
+    <times>
+      <heartbeatPeriod><sec>0</sec><nanosec>200000000</nanosec></heartbeatPeriod>
+    </times>
+  </data_writer>
 </profiles>
