@@ -42,7 +42,7 @@ def node_process(show, name):
     """The running node of this name, or None."""
     for child in children(show):
         try:
-            if f"__node:={name}" in child.cmdline():
+            if f"__node:={name}" in " ".join(child.cmdline()).split():
                 return child
         except psutil.NoSuchProcess:
             pass

@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 from mocap_bringup.domain import claim_domain
+from mocap_bringup.forking import forking
 from mocap_bringup.graph import RESTARTED_ENVIRONMENT, NodeSpec, label, nodes_of
 from mocap_bringup.preflight import check_ports
 from mocap_bringup.show import Show
@@ -20,6 +21,13 @@ from mocap_relay.settings import GatewaySettings
 
 GATEWAY_PATIENCE_S = 120.0
 
+_IN_EVERY_SHOW = (
+    "mocap_relay.ros.node",
+    "mocap_stage.node",
+    "mocap_stage.takes.ros.recorder",
+    "mocap_stage.takes.ros.replayer",
+    "mocap_body.node",
+)
 _DEFAULT_ENVIRONMENT = {
     **RESTARTED_ENVIRONMENT,
     "PYTHONIOENCODING": "utf-8",
@@ -64,12 +72,15 @@ def run_show(
         loop = asyncio.get_running_loop()
         for number in stop_signals():
             loop.add_signal_handler(number, stop.set)
-        with tempfile.TemporaryDirectory(prefix="mocap-") as state:
+        with (
+            tempfile.TemporaryDirectory(prefix="mocap-") as state,
+            forking(_IN_EVERY_SHOW, environment) as start,
+        ):
             nodes = nodes_of(show, Path(state))
             programs = [Program(label(node, show), _command(node)) for node in nodes]
-            running = [keep_running(program, environment, _log) for program in programs]
+            running = [keep_running(program, start, _log) for program in programs]
             if commentary:
-                running.append(keep_running(commentary, environment, _say))
+                running.append(keep_running(commentary, start, _say))
             try:
                 await _race([stop.wait(), perform(), *running])
             finally:

@@ -2,22 +2,27 @@ import asyncio
 import os
 import sys
 import time
+from functools import partial
 
 import psutil
 import pytest
 
 from harness.processes import wait_for
 from harness.shows import is_running
+from mocap_bringup.children import execute
 from mocap_bringup.supervisor import Program, keep_running
 from mocap_core.errors import MocapError
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 
+START = partial(execute, os.environ)
+
+
 def supervise(script):
     lines = asyncio.Queue()
     program = Program("part", ["sh", "-c", script])
-    running = keep_running(program, os.environ, lambda *line: lines.put_nowait(line))
+    running = keep_running(program, START, lambda *line: lines.put_nowait(line))
     return asyncio.ensure_future(running), lines
 
 
@@ -57,7 +62,7 @@ async def test_a_refusal_at_a_restart_is_tried_again(tmp_path):
 
 async def test_a_missing_program_is_named():
     with pytest.raises(MocapError, match="cannot start /no/such/program"):
-        await keep_running(Program("part", ["/no/such/program"]), os.environ, print)
+        await keep_running(Program("part", ["/no/such/program"]), START, print)
 
 
 async def test_a_program_may_finish_its_work_when_stopped():
@@ -86,8 +91,9 @@ async def test_odd_output_does_not_stop_the_log():
 def test_a_killed_supervisor_leaves_no_orphan(processes):
     script = (
         "import asyncio, os; from mocap_bringup.supervisor import *;"
+        "from mocap_bringup.children import execute;"
         "program = Program('part', ['sh', '-c', 'echo ready; exec sleep 60']);"
-        "asyncio.run(keep_running(program, os.environ, print))"
+        "asyncio.run(keep_running(program, lambda words: execute(os.environ, words), print))"
     )
     supervisor = processes.start(sys.executable, "-uc", script)
     supervisor.wait_for_output("part ready")

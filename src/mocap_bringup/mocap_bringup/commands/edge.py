@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from mocap_bringup.arguments import add_seconds, add_settings, read_settings
-from mocap_bringup.show import load_show
 from mocap_bringup.stopping import until_signalled
 from mocap_core.errors import MocapError
 from mocap_relay import running
@@ -25,7 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    show = load_show(arguments.show) if arguments.show else None
+    show = None
+    if arguments.show:
+        from mocap_bringup.show import load_show  # It imports every package, which slows a restart
+
+        show = load_show(arguments.show)
     gateway = read_settings(arguments, GatewaySettings, show.gateway if show else None)
     if not gateway.nats:
         raise MocapError("an edge needs the relay's NATS server: pass --nats nats://HOST:4222")

@@ -13,7 +13,7 @@ from typing import Any
 
 from mocap_bringup.bench.checks import Check
 from mocap_bringup.bench.processes import program
-from mocap_bringup.supervisor import ending_with
+from mocap_bringup.children import ending_with
 from mocap_core.errors import MocapError
 
 _OWN_MEMORY = "mount -t tmpfs tmpfs /dev/shm"

@@ -65,6 +65,7 @@ _CUE = ("stage/cue", {"name": "back"}, "fired back")
 def expected_signs(parts: Collection[str]) -> list[str]:
     absent = _OPTIONAL - set(parts)
     signs = (sign for sign, needed in NEEDS.items() if not needed & absent)
+    # The score outlives the shooter, but there is none without one.
     return [sign for sign in signs if "shooter" in parts or not sign.startswith("score")]
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -19,7 +20,7 @@ from mocap_bringup.bench.ros.soak.probe import VIZ_RATE
 from mocap_bringup.bench.ros.soak.witness import SHOOTER
 from mocap_bringup.bench.soak_plan import PATIENCE_S
 from mocap_bringup.bench.stand import free_port
-from mocap_bringup.supervisor import ending_with
+from mocap_bringup.children import tied_to_us
 from mocap_core.errors import MocapError
 
 MOCAP = (sys.executable, "-m", "mocap_bringup")
@@ -48,8 +49,7 @@ class Theatre(contextlib.ExitStack):
                 stdout=log,
                 stderr=log,
                 env=os.environ | private,
-                start_new_session=True,
-                preexec_fn=ending_with(os.getpid()),
+                **tied_to_us(),
             )
         self.callback(_end, started)
 
@@ -94,8 +94,8 @@ class Theatre(contextlib.ExitStack):
             raise MocapError(f"the show has ended: {last}")
         for child in found["show"].children():
             with contextlib.suppress(psutil.NoSuchProcess):
-                words = (word.partition("__node:=") for word in child.cmdline())
-                found |= {name: child for _, _, name in words if name}
+                if named := re.search(r"__node:=(\w+)", " ".join(child.cmdline())):
+                    found[named[1]] = child
         return found
 
     def wait_for(self, lacking: Callable[[], list[str]], when: str) -> str:
