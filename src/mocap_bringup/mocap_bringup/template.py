@@ -5,6 +5,8 @@ is a JSON list of Python's arguments, and comes with the pipe for the copy's out
 writes its process id there first. `mocap_bringup.forking` is the other end.
 """
 
+import atexit
+import contextlib
 import gc
 import importlib
 import json
@@ -25,13 +27,20 @@ MAX_REQUEST_BYTES = 1 << 20
 def main() -> None:
     if Path(sys.path[0]) == Path.cwd():  # From -m, and it may hold a user's own `yaml.py`
         del sys.path[0]
+    status = 1
+    atexit.register(lambda: _leave(status))  # First, so that it runs last
     gc.disable()
     for module in sys.argv[1:]:
         importlib.import_module(module)
     gc.freeze()  # A collection would write to each object, and so copy the pages that all share.
     gc.enable()
-    if arguments := _serve(os.getppid()):
-        _run_as_python_would(arguments)
+    try:
+        if arguments := _serve(os.getppid()):
+            _run_as_python_would(arguments)
+        status = 0
+    except SystemExit as asked:
+        status = asked.code if isinstance(asked.code, int) else int(asked.code is not None)
+        raise
 
 
 def _serve(parent: int) -> list[str]:
@@ -81,6 +90,14 @@ def _run_as_python_would(arguments: list[str]) -> None:
     else:
         sys.argv = arguments
         runpy.run_path(arguments[0], run_name="__main__")
+
+
+def _leave(status: int) -> None:
+    """Without taking apart all that was imported, which would double the time to end a show."""
+    with contextlib.suppress(OSError, ValueError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    os._exit(status)
 
 
 if __name__ == "__main__":

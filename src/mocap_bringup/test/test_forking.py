@@ -66,6 +66,22 @@ async def test_a_copy_differs_only_in_having_the_imports(report):
     assert not source.is_running()
 
 
+@pytest.mark.parametrize("ending", ["pass", "exit()", "exit('why')", "1 / 0"])
+async def test_a_copy_ends_as_python_does(tmp_path, ending):
+    script = tmp_path / "ending.py"
+    script.write_text(
+        "import atexit, threading; atexit.register(print, 'at exit');"
+        f"threading.Timer(0.2, print, ['a thread']).start(); {ending}"
+    )
+
+    async def end_of(start):
+        child = await start([sys.executable, str(script)])
+        return (await child.stdout.read()).splitlines()[-3:], await child.wait()
+
+    with forking([], ENVIRONMENT) as start:
+        assert await end_of(start) == await end_of(partial(execute, ENVIRONMENT))
+
+
 async def test_a_module_runs_and_ps_names_it():
     with forking([], ENVIRONMENT) as start:
         child = await start([sys.executable, "-m", "timeit", "import time; time.sleep(60)"])
