@@ -7,6 +7,7 @@ import urllib.parse
 import urllib.request
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from mocap_bringup import clip_list
 from mocap_bringup.clip_list import Clip
@@ -30,6 +31,12 @@ _PATIENCE_S = 30
 
 class Unreachable(MocapError):
     """The server cannot be reached, so the other clips need not be tried."""
+
+
+class _Redirects(urllib.request.HTTPRedirectHandler):
+    def redirect_request(self, req: Any, fp: Any, *rest: Any) -> Any:
+        fp.close()  # Or urllib would read its body, however long
+        return super().redirect_request(req, fp, *rest)
 
 
 def folder() -> Path:
@@ -81,7 +88,7 @@ def download(clip: Clip, host: str, progress: Callable[[int], None]) -> None:
 
 def _blocks(url: str, name: str) -> Iterator[bytes]:
     try:
-        with urllib.request.urlopen(url, timeout=_PATIENCE_S) as response:
+        with urllib.request.build_opener(_Redirects).open(url, timeout=_PATIENCE_S) as response:
             while block := response.read(_BLOCK):
                 yield block
     except urllib.error.HTTPError as error:

@@ -21,6 +21,11 @@ class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         path = self.path.replace("%20", " ")
         self.server.asked.append(path)
+        if path.startswith("/moved/"):
+            self.send_response(302)
+            self.send_header("Location", self.path.removeprefix("/moved"))
+            self.send_header("Content-Length", str(10**12))
+            return self.end_headers()
         if (content := self.server.files.get(path)) is None:
             return self.send_error(404)
         self.send_response(200)
@@ -51,6 +56,11 @@ def server(monkeypatch):
 
 def kept():
     return sorted(path.name for path in clip_cache.folder().iterdir())
+
+
+def test_a_redirect_is_followed_without_reading_its_body():
+    assert main(["data", "--mirror", f"{clip_cache.HOST}/moved"]) == 0
+    assert [path.read_bytes() for path in clip_cache.cached_clips()] == list(FILES.values())
 
 
 def test_clips_are_downloaded_once_with_their_credit(server, capsys):
