@@ -236,6 +236,10 @@ def test_a_saved_table_is_restored_unless_it_is_damaged_or_of_other_props(tmp_pa
         saved.restore(file, each.table)
     assert (again.holders, again.at("cup").tolist()) == (["Ann", "", "Ann"], [2, 5, 1])
     assert other.holders == ["", ""]
+    again.run(6.9)
+    assert again.holders == ["Ann", "", "Ann"]
+    again.run(0.2)
+    assert again.holders == ["", "", ""]
     content = json.loads(file.read_text())
     for change, cause in (({"version": 2}, "version 2"), ({"pieces": []}, "damaged")):
         file.write_text(json.dumps(content | change))

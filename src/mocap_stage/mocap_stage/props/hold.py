@@ -10,6 +10,8 @@ from mocap_core import quat
 from mocap_core.arrays import Floats
 
 LAPSES_S = 2.0
+REJOINING_S = 5.0
+"""For so long after a restart, DDS may not yet bring us a holder's moves."""
 LONGEST_GLIDE_S = 0.1
 SWING_S = 0.1
 """A throw's velocity is the mean over at least this long, which evens out a hand's jitter."""

@@ -10,7 +10,7 @@ from mocap_core.arrays import Floats, unit
 from mocap_core.errors import MocapError, unknown
 from mocap_core.frames import ObjectFrame, Origin
 from mocap_core.names import unique
-from mocap_stage.props.hold import LAPSES_S, Hold, Place, throwable
+from mocap_stage.props.hold import LAPSES_S, REJOINING_S, Hold, Place, throwable
 from mocap_stage.props.piece import DRIVEN_S, Piece, start_of
 from mocap_stage.props.settings import EVERYONE, KIND, LARGEST_M, NOBODY, SMALLEST_M, Prop
 from mocap_stage.roster import Change
@@ -121,8 +121,7 @@ class Table:
         self._lay_out(list(self.props.values()))
 
     def restore(self, places: Mapping[Prop, Place], group: str, holder: str) -> None:
-        """A holder has the usual time in which to show that they still hold it."""
-        hold = Hold(holder, self._now_s) if holder else None
+        hold = Hold(holder, self._now_s + REJOINING_S) if holder else None
         self._add(Piece(dict(places), group, hold, touched_s=self._now_s))
 
     def standings(self) -> Iterator[Standing]:
