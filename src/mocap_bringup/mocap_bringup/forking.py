@@ -7,6 +7,7 @@ import asyncio
 import contextlib
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from mocap_bringup.children import Child, Start, adopt_orphans, execute, tied_to_us
+from mocap_bringup.children import Child, Start, adopt_orphans, execute, signal_group, tied_to_us
 
 
 @dataclass
@@ -38,7 +39,8 @@ class _Copy:
 def forking(modules: Sequence[str], environment: Mapping[str, str]) -> Iterator[Start]:
     """Gives what starts `python SCRIPT ...` or `python -m MODULE ...` with `modules` imported.
 
-    Should the template fail or be killed, programs start in the ordinary, slower way.
+    Once the template has failed or been killed, or a start has been cancelled, programs start in
+    the ordinary, slower way.
     """
     if not adopt_orphans(True):
         yield partial(execute, environment)
@@ -57,7 +59,15 @@ def forking(modules: Sequence[str], environment: Mapping[str, str]) -> Iterator[
         )
 
     async def start(command: Sequence[str]) -> Child:
-        return await _copy(requests, command[1:]) or await execute(environment, command)
+        asked = asyncio.ensure_future(_copy(requests, command[1:]))
+        try:
+            return await asyncio.shield(asked) or await execute(environment, command)
+        except asyncio.CancelledError:
+            template.kill()  # Or we would wait for its imports. It may have made the copy already.
+            if copy := await asked:
+                signal_group(copy.pid, signal.SIGKILL)
+                await copy.wait()
+            raise
 
     with requests, template:
         try:

@@ -90,6 +90,20 @@ async def test_a_module_runs_and_ps_names_it():
         assert await child.wait() == -signal.SIGKILL
 
 
+async def test_a_cancelled_start_leaves_no_copy():
+    before = set(psutil.Process().children())
+    with forking([], ENVIRONMENT) as start:
+        command = [sys.executable, "-m", "timeit", "import time; time.sleep(60)"]
+        starting = asyncio.ensure_future(start(command))
+        for _ in range(2):  # Enough to ask, and not to hear the answer
+            await asyncio.sleep(0)
+        wait_for(lambda: any("timeit" in each.name() for each in psutil.Process().children()))
+        starting.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await starting
+    assert set(psutil.Process().children()) <= before
+
+
 async def test_programs_start_though_the_template_cannot(report):
     with forking(["colorsys", "no_such_module"], ENVIRONMENT) as start:
         assert not (await report(start))["preloaded"]
