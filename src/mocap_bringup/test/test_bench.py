@@ -33,6 +33,7 @@ def test_bench_ramp_writes_a_table_and_a_plot(processes, data, tmp_path):
     assert out.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.alone
 def test_bench_world_saturates_a_line_and_counts_its_events(processes, data):
     clip = data / "cmu/bvh/07_01.bvh"
     options = "--json", "--seconds", 2, "--only", "throttled", "--lines", 800
