@@ -7,7 +7,6 @@ import pytest
 pytest.importorskip("rclpy", reason="needs ROS")
 
 
-@pytest.mark.alone
 def test_bench_sports_measures_a_node_that_plays(processes, data):
     clip = data / "cmu/bvh/07_01.bvh"
     bench = processes.mocap(

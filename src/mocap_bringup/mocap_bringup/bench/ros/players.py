@@ -44,11 +44,11 @@ class Players(contextlib.ExitStack):
         state.subscribe_objects(node, topics.OBJECTS, lambda _: None)
         self.enter_context(spinning(node))
 
-    def play(self, seconds: float, per_source: int) -> float:
+    def play(self, seconds: float, per_source: int, *, still: bool = False) -> float:
         """Returns the seconds of motion sent. Each source carries `per_source` players."""
         frames = round(seconds * self._rate)
         for stamp in on_time(frames, self._rate):
-            self._frame += 1
+            self._frame += not still
             poses = Poses.stack(
                 [loop[(self._frame + 37 * i) % len(loop)] for i, loop in enumerate(self._loops)]
             )

@@ -66,9 +66,10 @@ def _measure(scenario: str, motions: Sequence[Motion], seconds: float) -> Iterat
         while players.seen < PLAYERS:
             if time.monotonic() > deadline or node.status() == psutil.STATUS_ZOMBIE:
                 raise MocapError("the sports node did not start, or nothing reaches it")
-            players.play(0.5, per_source)
-        # The node joined at some frame of the last play: from here on it has them all.
+            players.play(0.5, per_source, still=True)
+        # Nobody has moved yet, so whenever the node joined, its game is the one that we replay.
         first = len(players.sent)
+        players.play(1, per_source, still=True)
         players.play(SETTLE_S, per_source)
         cpu, start_ns = cpu_seconds(node), players.sent[-1].origin.stamp_ns
         # Over the motion's length, not the time taken, so that a source that lags does not help.
