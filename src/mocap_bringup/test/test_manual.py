@@ -2,12 +2,14 @@
 
 import re
 import shlex
+from types import SimpleNamespace
 
 import pytest
 
 from harness.manual import FENCED, PAGES, ROOT, blocks, commands
 from mocap_bringup import arguments
 from mocap_bringup.cli import COMMANDS, GROUPS, main
+from mocap_bringup.commands import send, sim
 from mocap_bringup.show import load_show
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -75,7 +77,10 @@ def parse(monkeypatch):
         raise Parsed
 
     monkeypatch.setattr(arguments.Parser, "parse_args", parse_then_stop)
-    monkeypatch.setattr(arguments, "read_settings", read_then_stop)
+    # Not in `arguments` itself: a command first imported meanwhile would keep it for good.
+    stopping = SimpleNamespace(**vars(arguments) | {"read_settings": read_then_stop})
+    for command in (sim, send):
+        monkeypatch.setattr(command, "options", stopping)
 
     def accepted(words):
         try:

@@ -241,7 +241,8 @@ def loudest(tab):
 
     def sound():
         ears = playing(tab)
-        return [ears] if ears.size and ears.std() > 0.001 else None
+        # A sound that has only just begun, or all but ended, is too short to have a pitch.
+        return [ears] if ears.size and np.array_split(ears, 3, axis=1)[1].std() > 0.001 else None
 
     (ears,) = wait_for(sound, "a sound", timeout=60)
     spectrum = abs(np.fft.rfft(ears.sum(axis=0) * np.hanning(ears.shape[1])))
