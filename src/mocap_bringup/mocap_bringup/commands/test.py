@@ -9,7 +9,9 @@ from pathlib import Path
 
 from mocap_core.errors import MocapError
 
-IN_PARALLEL = ("--numprocesses=logical", "--maxprocesses=4", "--dist=loadgroup")
+# One more than there are cores, since tests of live programs mostly wait.
+WORKERS = min((os.cpu_count() or 1) + 1, 4)
+IN_PARALLEL = (f"--numprocesses={WORKERS}", "--dist=loadgroup")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
