@@ -3,6 +3,7 @@
 import asyncio
 import wave
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -119,13 +120,15 @@ def show(browser, tmp_path_factory):
     with housed_in(folder) as processes:
         processes.start(program("nats-server"), "-a", "127.0.0.1", "-p", nats)
         process = processes.mocap("run", file)
-        edge = processes.mocap("edge", file, "--port", edge_port)
+        start_edge = partial(processes.mocap, "edge", file, "--port", edge_port)
+        edge = start_edge()
         process.wait_for_output("The show is at", timeout=90)
         edge.wait_for_output(str(edge_port), timeout=90)
         yield SimpleNamespace(
             url=f"http://127.0.0.1:{port}",
             edge_url=f"http://127.0.0.1:{edge_port}",
-            restart_edge=lambda: (edge.end(), processes.mocap("edge", file, "--port", edge_port)),
+            end_edge=edge.end,
+            start_edge=start_edge,
         )
 
 
@@ -439,8 +442,9 @@ def test_a_body_and_a_voice_come_back_with_their_gateway(show, ann, bo):
     wait_until_beside_home(ann, bo, 0.5)
     work(bo, "left", "updateAxes('thumbstick', 0, 0)")
     tap(bo, "left", "x-button")
-    show.restart_edge()
-    until(ann, "!headOf('Bo')")
+    show.end_edge()
+    until(ann, "!headOf('Bo')")  # An edge started at once can be back before the body has gone
+    show.start_edge()
     wait_until_beside_home(ann, bo, 0.5)
     until(ann, f"decoded > {ann.page.evaluate('decoded') + 20}")
     tap(bo, "left", "x-button")
