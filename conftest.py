@@ -24,7 +24,8 @@ def pytest_collection_modifyitems(config, items):
     """One worker runs a file. One runs all whole shows, since two at once starve each other."""
     for item in items if config.pluginmanager.hasplugin("xdist") else ():
         file = item.nodeid.partition("::")[0]
-        is_show = file.startswith("src/mocap_bringup/") and "processes" in item.fixturenames
+        is_heavy = "processes" in item.fixturenames and not item.get_closest_marker("light")
+        is_show = is_heavy and file.startswith("src/mocap_bringup/")
         item.add_marker(pytest.mark.xdist_group("shows" if is_show else file))
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -31,13 +32,16 @@ NOT_IN_ROSDEP |= {"lz4", "zstandard"}
 each_package = pytest.mark.parametrize("package", PACKAGES)
 
 
+@cache
 def imports(file):
     """Every module that the file imports, with the names in `from` imports as submodules."""
+    found = []
     for node in ast.walk(ast.parse(file.read_text())):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            found += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            found += [f"{node.module}.{alias.name}" for alias in node.names]
+    return found
 
 
 def libraries(files):

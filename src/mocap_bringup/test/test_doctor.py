@@ -19,6 +19,8 @@ from mocap_drivers.udp import Listener, Sender
 from mocap_drivers.xsens.simulator import encode_pose
 from mocap_msgs.msg import Skeletons
 
+pytestmark = pytest.mark.light
+
 
 @pytest.fixture
 def suit():
