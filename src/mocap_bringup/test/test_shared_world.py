@@ -1,7 +1,6 @@
 """Two people in one running show: Ann at a desk, and Bo in an emulated headset through an edge."""
 
 import asyncio
-import wave
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -12,8 +11,9 @@ import pytest
 from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 
-from harness.browser import PATIENCE_MS, Tab, chromium, with_hue
-from harness.needs import free_port, missing, program
+from harness.browser import PATIENCE_MS, Tab, with_hue
+from harness.fake_devices import FEW_FRAMES, RATE, TONE_HZ, chromium_with_devices, headset_script
+from harness.needs import free_port, program
 from harness.processes import housed_in, wait_for
 from mocap_relay.client import Client
 
@@ -21,49 +21,12 @@ pytest.importorskip("rclpy", reason="needs ROS")
 pytestmark = [pytest.mark.alone, pytest.mark.timeout(300)]
 expect.set_options(timeout=PATIENCE_MS)
 
-ROOT = Path(__file__).parents[3]
-IWER = ROOT / "src/mocap_relay/web/node_modules/iwer/build/iwer.min.js"
-PROBES = ROOT / "testing/harness/probes.js"
+PROBES = Path(__file__).parents[3] / "testing/harness/probes.js"
 # The two spawn points face each other, with the crate half way between them.
 SHOW = """
 venue: {{seat_rows: 1, spawns: [[0, -1.5, 0, 90], [0, 1.5, 0, -90]]}}
 props: [{{name: crate, shape: box, colour: "#808080", position: [0, 0, 1.1], size: 0.3}}]
 gateway: {{port: {port}, nats: "nats://127.0.0.1:{nats}"}}
-"""
-# Drawing flat out in software would starve the show. A `hidden` page draws nothing, as a tab does.
-FEW_FRAMES = """
-    let restsUntil = 0, drawing = () => false;
-    window.cancelAnimationFrame = (timer) => clearInterval(timer);
-    window.requestAnimationFrame = (draw) => {
-        const timer = setInterval(() => {
-            const began = performance.now();
-            if (window.hidden || began < restsUntil || drawing()) return;
-            clearInterval(timer);
-            draw(began);
-            restsUntil = performance.now() + 150;
-            // The emulator blanks the canvas in each frame, even one that the page must skip.
-            const gl = window.headset?.appCanvas?.getContext("webgl2");
-            const fence = gl?.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
-            gl?.flush();
-            drawing = () => gl && gl.getSyncParameter(fence, gl.SYNC_STATUS) === gl.UNSIGNALED;
-        }, 20);
-        return timer;
-    };
-"""
-HEADSET = """;
-    window.headset = new IWER.XRDevice(IWER.metaQuest3);
-    headset.installRuntime({ forceInstall: true });
-    // The emulator asks for these in each frame, and the answer waits for all drawing to end.
-    const gl = WebGL2RenderingContext;
-    const cleared = {
-        [gl.COLOR_CLEAR_VALUE]: [0, 0, 0, 1],
-        [gl.DEPTH_CLEAR_VALUE]: 1,
-        [gl.STENCIL_CLEAR_VALUE]: 0,
-    };
-    const { getParameter } = gl.prototype;
-    gl.prototype.getParameter = function (key) {
-        return cleared[key] ?? getParameter.call(this, key);
-    };
 """
 SLOW_GRABS = """() => {
     const { send } = WebSocket.prototype;
@@ -73,40 +36,12 @@ SLOW_GRABS = """() => {
     };
 }"""
 WIDTH, HEIGHT = 640, 400
-RATE, TONE_HZ = 48_000, 1500
 TRACKERS, VOICE = 3, 6
-# In Y'CbCr. The camera sees red where a face would be, and blue to either side.
-RED, BLUE = (81, 90, 240), (41, 240, 110)
-
-
-def write_tone(path):
-    """In bursts, as a browser's noise suppression learns to remove a steady one."""
-    time = np.arange(4 * RATE) / RATE
-    tone = np.sin(2 * np.pi * TONE_HZ * time) * np.maximum(np.sin(2 * np.pi * time), 0)
-    with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, RATE, 0, "NONE", ""))
-        file.writeframes((12_000 * tone).astype("<i2").tobytes())
-
-
-def write_film(path):
-    planes = np.empty((3, 240, 320), np.uint8)
-    planes.T[:] = BLUE
-    planes.T[90:230] = RED
-    frame = b"FRAME\n" + planes[0].tobytes() + planes[1:, ::2, ::2].tobytes()
-    path.write_bytes(b"YUV4MPEG2 W320 H240 F15:1 Ip A1:1 C420jpeg\n" + 2 * frame)
 
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("devices")
-    write_tone(folder / "tone.wav")
-    write_film(folder / "film.y4m")
-    with chromium(
-        "--use-fake-device-for-media-stream",
-        f"--use-file-for-fake-audio-capture={folder / 'tone.wav'}",
-        f"--use-file-for-fake-video-capture={folder / 'film.y4m'}",
-        "--deny-permission-prompts",
-    ) as browser:
+    with chromium_with_devices(tmp_path_factory.mktemp("devices")) as browser:
         yield browser
 
 
@@ -147,13 +82,11 @@ def arrive(browser, url, name, script=""):
 
 @pytest.fixture(scope="module")
 def pair(browser, show):
-    if not IWER.exists():
-        missing("the headset emulator: run `npm ci` in src/mocap_relay/web")
     ann = arrive(browser, show.url, "Ann")
     ann.page.get_by_label("Name").press("Enter")
     # In so small a window, the buttons would cover the crate.
     ann.page.add_style_tag(content="footer * { pointer-events: none !important }")
-    bo = arrive(browser, show.edge_url, "Bo", IWER.read_text() + HEADSET)
+    bo = arrive(browser, show.edge_url, "Bo", headset_script())
     press(bo, "Enter VR")
     for tab, other in ((ann, bo), (bo, ann)):
         until(tab, f"headOf('{other.name}')")
